@@ -1,0 +1,19 @@
+import itertools
+
+import pytest
+
+from integration.http_backend import HttpBackend
+from integration.project import Project
+
+
+@pytest.fixture
+def on(tmp_path):
+    """`on("0.12.31")` is a fresh project with that release."""
+    numbers = itertools.count()
+    return lambda version: Project(tmp_path / str(next(numbers)), version)
+
+
+@pytest.fixture
+def http():
+    with HttpBackend() as server:
+        yield server

@@ -1,0 +1,3 @@
+from tfshim.launch import console
+
+console()

@@ -1,0 +1,111 @@
+"""Remembered answers, each stored with the inputs that it was worked out from.
+
+The launcher imports this on every call, so it uses only modules that are already loaded.
+"""
+
+import marshal
+import os
+import sys
+
+from tfshim import __version__
+
+MAX_ENTRIES = 1000
+
+
+def stamp(path: str) -> tuple[int, ...] | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
+
+
+def listing(folder: str, suffixes: tuple[str, ...]) -> list[str]:
+    try:
+        return sorted(name for name in os.listdir(folder) if name.endswith(suffixes))
+    except OSError:
+        return []
+
+
+def _own_variables() -> dict[str, str]:
+    # Approval codes change with each run, and a mirror's address can hold a password.
+    unstored = ("TFSHIM_APPROVE", "TFSHIM_MIRROR")
+    return {
+        name: os.environ[name]
+        for name in os.environ
+        if name.startswith("TFSHIM_") and name not in unstored
+    }
+
+
+class Inputs:
+    """Looks at the world for a decision, and keeps a list of what it saw."""
+
+    def __init__(self) -> None:
+        self.variables: dict[str, str | None] = {}
+        self.files: dict[str, tuple[int, ...] | None] = {}
+        self.listings: dict[tuple[str, tuple[str, ...]], list[str]] = {}
+
+    def getenv(self, name: str) -> str:
+        return self.variables.setdefault(name, os.environ.get(name)) or ""
+
+    def exists(self, path: str) -> bool:
+        """Call this before reading `path`, so that an edit in between is noticed."""
+        return self.files.setdefault(path, stamp(path)) is not None
+
+    def listdir(self, folder: str, suffixes: tuple[str, ...] = ("",)) -> list[str]:
+        return self.listings.setdefault((folder, suffixes), listing(folder, suffixes))
+
+
+def location(home: str) -> str:
+    """Where platformdirs puts the cache, without the time that importing it takes."""
+    if home := os.environ.get("TFSHIM_HOME") or home:
+        return os.path.join(os.path.expanduser(home), "cache")
+    if sys.platform == "win32":
+        return os.path.join(os.environ.get("LOCALAPPDATA", ""), "tfshim", "Cache")
+    usual = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
+    return os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser(usual), "tfshim")
+
+
+def _entry(folder: str, key: str) -> str:
+    return os.path.join(folder, f"{int.from_bytes(os.fsencode(key)) % (2**89 - 1):x}")
+
+
+def recall(folder: str, key: str) -> object:
+    """The stored answer, or None when there is none or one of its inputs has changed."""
+    try:
+        with open(_entry(folder, key), "rb", buffering=0) as file:
+            # An entry names a program to run, so another user's entry counts for nothing.
+            if sys.platform != "win32" and os.fstat(file.fileno()).st_uid != os.geteuid():
+                return None
+            checksum, body = int.from_bytes(file.read(8)), file.read()
+        if checksum != _checksum(body):
+            return None
+        identity, variables, files, listings, answer = marshal.loads(body)
+    except (OSError, ValueError, EOFError, TypeError):
+        return None
+    unchanged = (
+        identity == (__version__, key, _own_variables())
+        and all(os.environ.get(name) == value for name, value in variables.items())
+        and all(stamp(path) == seen for path, seen in files.items())
+        and all(listing(*asked) == seen for asked, seen in listings.items())
+    )
+    return answer if unchanged else None
+
+
+def remember(folder: str, key: str, inputs: Inputs, answer: object) -> None:
+    """Store an answer made of plain values. With no usable cache the shim is only slower."""
+    from contextlib import suppress
+
+    from tfshim.files import private_directory, publish
+
+    identity = (__version__, key, _own_variables())
+    body = marshal.dumps((identity, inputs.variables, inputs.files, inputs.listings, answer))  # type: ignore[arg-type]
+    with suppress(OSError):
+        if len(names := os.listdir(private_directory(folder))) >= MAX_ENTRIES:
+            for name in names:
+                os.unlink(os.path.join(folder, name))
+        publish(_entry(folder, key), _checksum(body).to_bytes(8) + body, durable=False)
+
+
+def _checksum(body: bytes) -> int:
+    return (int.from_bytes(body) + 1) % (2**61 - 1)

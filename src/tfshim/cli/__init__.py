@@ -1,0 +1,105 @@
+"""The `tfshim` command line. Each command is a module here: arguments in, text out."""
+
+import importlib
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from plumbum import cli
+
+from tfshim import __version__, notes, pipeline
+from tfshim.decision import Decision, decide
+from tfshim.errors import ShimError
+from tfshim.invocation.parse import parse
+from tfshim.releases.resolve import preferred_name
+from tfshim.settings import nearest
+from tfshim.terraform.call import Call
+
+COMMANDS = {
+    "install": "put the shim in front of terraform and tofu",
+    "uninstall": "remove the shims",
+    "env": "print the line that puts the shims on PATH",
+    "run": "run Terraform through the shim, with nothing installed",
+    "explain": "show what the shim would do with a command",
+    "fixes": "list the known faults and what is done about them",
+}
+
+
+class Command(cli.Application):
+    """A command's docstring is its help, with EXAMPLE below it."""
+
+    VERSION = __version__
+    EXAMPLE = ""
+
+    def __init_subclass__(cls) -> None:
+        cls.DESCRIPTION_MORE = f"Example:\n\n    {cls.EXAMPLE}\n"
+
+    def _parse_args(self, argv: list[str]) -> Any:
+        with self._mistakes():
+            return super()._parse_args(argv)
+
+    def _validate_args(self, swfuncs: Any, tailargs: Any) -> Any:
+        with self._mistakes():
+            return super()._validate_args(swfuncs, tailargs)
+
+    @contextmanager
+    def _mistakes(self) -> Iterator[None]:
+        """plumbum would report them on stdout and exit 2, which to a pipeline means "changes"."""
+        try:
+            yield
+        except cli.SwitchError as error:
+            if not str(error):  # how it asks for the help or the version
+                raise
+            raise ShimError(f"{error}. See `{self.PROGNAME} --help`.") from None
+
+
+class ProjectCommand(Command):
+    """A command about the configuration in a directory."""
+
+    tofu = cli.Flag("--tofu", help="use OpenTofu (the default where there is no Terraform)")
+
+    def program(self) -> str:
+        return "tofu" if self.tofu else preferred_name()
+
+    def decision(self, args: list[str]) -> Decision:
+        return decide(self.program(), args)
+
+    def call(self, *args: str) -> Call:
+        """What `terraform ARGS` would work with."""
+        decision = self.decision(list(args))
+        for problem in decision.problems:
+            notes.say(f"warning: {problem}")
+        if not decision.binary.version:
+            raise ShimError(f"{decision.binary} does not tell its version. Check that it runs.")
+        try:
+            return decision.call(parse(list(args), os.environ))
+        except ValueError as error:
+            raise ShimError(f"TF_CLI_ARGS {error}. Correct it.") from None
+
+
+def main(args: list[str]) -> int:
+    return pipeline.finishing(lambda: _dispatch(args))
+
+
+def _dispatch(args: list[str]) -> int:
+    name = args[0] if args else "--help"
+    if name in ("-v", "--version"):
+        print(f"tfshim {__version__}")
+        return 0
+    if name in ("-h", "--help", "help"):
+        rows = "".join(f"    {name:<11}{job}\n" for name, job in COMMANDS.items())
+        print(f"A terraform shim that mends known faults.\n\nCommands:\n{rows}")
+        print("Example:\n    tfshim install --help")
+        return 0
+    if name not in COMMANDS:
+        raise ShimError(f"no command {name!r}. Did you mean {nearest(name, COMMANDS)!r}?")
+    command = getattr(importlib.import_module(f"{__name__}.{name}"), name.title())
+    try:
+        status = command.run([f"tfshim {name}", *args[1:]], exit=False)[1]
+        sys.stdout.flush()
+    except BrokenPipeError:  # `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), notes.STDOUT)
+        return 0
+    return int(status or 0)

@@ -1,0 +1,36 @@
+"""Tables, JSON and questions for the `tfshim` commands."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+
+from tfshim import notes
+from tfshim.errors import ShimError
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    table = Table(*(Column(name, overflow="fold") for name in headings), box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*row)
+    # Markup is off: addresses have brackets. In a pipe nothing wraps, so that grep works.
+    width = None if sys.stdout.isatty() else 10_000
+    console = Console(markup=False, highlight=False, emoji=False, width=width)
+    with console.capture() as captured:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def confirm(question: str) -> None:
+    """Go on only when a person types yes."""
+    if not sys.stdin.isatty():
+        raise ShimError(f"{question} Nothing was changed. Pass --yes to go on.")
+    notes.write(notes.STDERR, f"{question}\nType yes to go on: ".encode())
+    if sys.stdin.readline().strip() != "yes":
+        raise ShimError("cancelled. Nothing was changed.")

@@ -1,0 +1,140 @@
+"""0.12.19 leaves empty entries behind for a removed module, and then fails on them for ever."""
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from tfshim import notes
+from tfshim.errors import ShimError
+from tfshim.fixes import Finding, Fix, Run
+from tfshim.invocation.address import Address
+from tfshim.terraform import completion, config, diagnostics
+from tfshim.terraform.call import Call
+from tfshim.terraform.streams import Result
+
+if TYPE_CHECKING:
+    from tfshim.state.document import State
+
+ID = "leftover-module"
+_LEFTOVER = r"leftover module (\S+) in state that should have been removed; this is a bug.*"
+# The address is that of a healthy namesake in the root module. The empty entry is elsewhere.
+_ORPHAN = r"orphan resource (\S+) still has a non-empty state after apply; this is a bug.*"
+
+
+def _empty(state: "State") -> list[Address]:
+    return [r.address for r in state.resources if r.address.module and not r.instances]
+
+
+def _pruned(state: "State", gone: Callable[[Address], bool]) -> "State":
+    doomed = set(filter(gone, _empty(state)))
+    return state.with_resources(r for r in state.resources if r.address not in doomed)
+
+
+def _module_is_gone(call: Call) -> Callable[[Address], bool]:
+    # Only on proof: pruning the entry of a configured `count = 0` can force replacements.
+    return lambda entry: config.declares(call, Address(entry.module)) is False
+
+
+def _modules(entries: list[Address]) -> str:
+    return notes.listed(sorted({str(Address(entry.module)) for entry in entries}))
+
+
+def repair(call: Call) -> None:
+    if call.saved_plan or not call.binary.since("0.12.19"):
+        return
+    from tfshim.state import stores, transaction
+
+    gone = _module_is_gone(call)
+    try:
+        store = stores.source(call)
+        if store != stores.destination(call):
+            return
+        done = transaction.change(store, ID, lambda state: _pruned(state, gone))
+    except ShimError as error:  # Terraform meets the same trouble, or `recover` gets its turn
+        notes.note(ID, f"did not check for leftovers: {error}")
+        return
+    if done:
+        modules = _modules(list(filter(gone, _empty(done.before))))
+        notes.note(ID, f"pruned the empty entries of removed {modules} (backup {done.entry.id})")
+
+
+def recover(call: Call, run: Run) -> Result:
+    result = run(call._replace(hold_errors=True))
+    errors = [error.summary for error in diagnostics.errors(result.stderr)]
+    modules = [found[1] for error in errors if (found := re.fullmatch(_LEFTOVER, error))]
+    orphans = [found[1] for error in errors if (found := re.fullmatch(_ORPHAN, error))]
+    if result.status != 1 or result.interrupted or not (modules or orphans):
+        return result
+    only_these = len(modules) + len(orphans) == len(errors)
+    if call.binary.since("0.12.19"):
+        state, message = _prune_after(call, modules, orphans)
+    elif only_these and not orphans:
+        state, message = _confirm_alive(call, modules)
+    else:
+        return result
+    if not only_these:
+        notes.write(notes.STDERR, result.withheld)
+        notes.note(ID, f"{message}; the other errors stand")
+        return result._replace(withheld=b"")
+    ending = completion.ending(call, result.stdout, bool(state.outputs))
+    notes.note(ID, message)
+    notes.write(notes.STDOUT, ending)
+    return Result(0, result.stdout + ending)
+
+
+def _prune_after(call: Call, modules: list[str], orphans: list[str]) -> tuple["State", str]:
+    from tfshim.state import stores, transaction
+
+    def named(entry: Address) -> bool:
+        return str(Address(entry.module)) in modules
+
+    def orphaned(entry: Address) -> bool:
+        return str(entry._replace(module=())) in orphans
+
+    def gone(entry: Address) -> bool:
+        return named(entry) or (orphaned(entry) and config.declares(call, entry) is False)
+
+    store = stores.destination(call)
+    done = transaction.change(store, ID, lambda state: _pruned(state, gone))
+    state = done.after if done else store.read().state
+    if left := [r.address for r in state.resources if named(r.address)]:
+        raise ShimError(f"{_modules(left)} still has objects in state. Apply again to remove them.")
+    if unsure := [e for e in _empty(state) if orphaned(e) and config.declares(call, e) is None]:
+        raise ShimError(f"cannot read the configuration of {_modules(unsure)}. Run `init`.")
+    if not done:
+        return state, "the apply is complete; 0.12.19's error about leftovers was false"
+    pruned = _modules(list(filter(gone, _empty(done.before))))
+    return state, f"pruned the empty entries that 0.12.19 left in {pruned} (backup {done.entry.id})"
+
+
+def _confirm_alive(call: Call, modules: list[str]) -> tuple["State", str]:
+    """Up to 0.12.10 a targeted apply says the same of a module that it rightly left alone."""
+    from tfshim.state import stores
+
+    if not (call.saved_plan or call.invocation.only("-target")):
+        raise ShimError("this apply had no -target, so the error is not the known false one.")
+    return stores.destination(call).read().state, (
+        f"the targeted apply is complete, and the error about {notes.listed(sorted(modules))} was "
+        "false: it still exists, outside the targets, until an apply without -target"
+    )
+
+
+def examine(call: Call, state: "State") -> list[Finding]:
+    gone = _module_is_gone(call)
+    if not (entries := list(filter(gone, _empty(state)))):
+        return []
+    problem = f"the state has empty entries of removed {_modules(entries)}"
+    return [Finding(problem, edit=lambda state: _pruned(state, gone))]
+
+
+FIX = Fix(
+    id=ID,
+    summary='Finishes an apply that fails with "leftover module" or "orphan resource".',
+    report="https://github.com/hashicorp/terraform/commit/a6cdfad590",
+    versions={"terraform": ">=0.12.0,<=0.12.10 or ==0.12.19"},
+    commands=("apply", "destroy"),
+    tested="replay",
+    repair=repair,
+    recover=recover,
+    examine=examine,
+)

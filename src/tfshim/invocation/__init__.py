@@ -1,0 +1,1 @@
+"""Terraform's command line and addresses. Nothing here does I/O."""

@@ -1,0 +1,114 @@
+"""Addresses of modules, resources and instances."""
+
+import re
+from typing import NamedTuple
+
+Key = int | str | None
+
+NAME = r"[^\W\d][\w-]*"
+QUOTED = r'"(?:[^"\\\n]|\\.)*"'
+_STEP = rf"({NAME})(?:\[[ \t]*(?:([0-9]{{1,18}})|({QUOTED}))[ \t]*\])?"
+_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", '"': '"', "\\": "\\"}
+
+
+class Step(NamedTuple):
+    name: str
+    key: Key = None
+
+
+class Address(NamedTuple):
+    module: tuple[Step, ...] = ()
+    mode: str = ""  # "managed" or "data"; empty for a module
+    type: str = ""
+    name: str = ""
+    key: Key = None
+
+    def __str__(self) -> str:
+        parts = [f"module.{step.name}{index(step.key)}" for step in self.module]
+        if self.mode:
+            prefix = "" if self.mode == "managed" else f"{self.mode}."
+            parts.append(f"{prefix}{self.type}.{self.name}{index(self.key)}")
+        return ".".join(parts)
+
+    @property
+    def resource(self) -> "Address":
+        return self._replace(key=None)
+
+    def contains(self, other: "Address") -> bool:
+        """Whether `-target=self` selects `other`."""
+        if self.mode:
+            return other == self or other.resource == self
+        if not self.module or len(other.module) < len(self.module):
+            return not self.module
+        *parents, last = self.module
+        step = other.module[len(parents)]
+        return list(other.module[: len(parents)]) == parents and last in (step, Step(step.name))
+
+
+def parse(text: str) -> Address | None:
+    """The address that Terraform reads in `text`, or None where it reports an error."""
+    steps, at = [], 0
+    pattern = re.compile(_STEP)
+    while found := pattern.match(text, at):
+        name, number, quoted = found.groups()
+        key = int(number) if number else unquote(quoted) if quoted else None
+        if quoted and key is None:
+            return None
+        steps.append(Step(name, key))
+        if found.end() == len(text):
+            return from_steps(steps)
+        if text[found.end()] != ".":
+            return None
+        at = found.end() + 1
+    return None
+
+
+def from_steps(steps: list[Step]) -> Address | None:
+    """The address that these dot-separated parts spell."""
+    depth = 0
+    while steps[depth : depth + 1] == [Step("module")]:
+        depth += 2
+    if depth > len(steps):
+        return None
+    module, rest = tuple(steps[1:depth:2]), steps[depth:]
+    if not rest:
+        return Address(module)
+    mode = rest.pop(0).name if rest[0] in (Step("data"), Step("ephemeral")) else "managed"
+    if len(rest) != 2 or rest[0].key is not None:
+        return None
+    return Address(module, mode, rest[0].name, *rest[1])
+
+
+def index(key: Key) -> str:
+    return "" if key is None else f"[{quote(key) if isinstance(key, str) else key}]"
+
+
+def quote(text: str) -> str:
+    """`text` as an HCL string."""
+    if text.isprintable() and not any(map(text.__contains__, '"\\{')):
+        return f'"{text}"'
+    named = {character: "\\" + letter for letter, character in _ESCAPES.items()}
+    body = "".join(named.get(c) or (c if c.isprintable() else _code_point(c)) for c in text)
+    return '"' + body.replace("${", "$${").replace("%{", "%%{") + '"'
+
+
+def _code_point(character: str) -> str:
+    number = ord(character)
+    return f"\\u{number:04x}" if number < 0x10000 else f"\\U{number:08x}"
+
+
+def unquote(quoted: str) -> str | None:
+    """The text of an HCL string, or None if it has a bad escape or is a template."""
+
+    def meaning(found: re.Match[str]) -> str:
+        token = found[0]
+        if token in ("$${", "%%{"):
+            return token[1:]
+        return chr(int(token[2:], 16)) if len(token) > 2 else _ESCAPES[token[1]]
+
+    try:
+        return re.sub(
+            r"\\u[0-9a-fA-F]{4}|\\U[0-9a-fA-F]{8}|\\.|\$?\$\{|%?%\{", meaning, quoted[1:-1]
+        )
+    except (KeyError, ValueError, OverflowError):
+        return None

@@ -1,0 +1,63 @@
+"""The entry points, and the cached path.
+
+This decides nothing. It replays a stored decision that says no fix concerns the command, and
+hands everything else to the pipeline. Each import here is paid for on every call.
+"""
+
+import os
+import sys
+
+from tfshim import cache
+from tfshim.invocation import glance
+from tfshim.terraform import handover
+
+NAMES = ("terraform", "tofu")
+Watch = dict[str, dict[str, tuple[str, ...]]]  # command -> fix id -> the marks that wake it
+
+
+def console() -> None:
+    """The `tfshim` program. A copy of it named `terraform` or `tofu` is the shim."""
+    if os.path.basename(sys.argv[0]).lower().startswith(NAMES):
+        shim(os.path.abspath(sys.argv[0]), sys.argv[1:])
+    elif sys.argv[1:2] == ["run"] and sys.argv[2:] != ["--help"]:
+        shim("terraform", sys.argv[2:])
+    else:
+        from tfshim.cli import main
+
+        handover.undo_locale_coercion()
+        sys.exit(main(sys.argv[1:]))
+
+
+def shim(program: str, args: list[str], home: str = "") -> None:
+    handover.undo_locale_coercion()
+    try:  # noqa: SIM105 - contextlib is slow to import
+        _replay(program, args, home)
+    except OSError:
+        pass  # the pipeline meets the same trouble, and explains it
+    from tfshim import pipeline
+
+    pipeline.main(program, args, home)
+
+
+def _replay(program: str, args: list[str], home: str) -> None:
+    decision = cache.recall(cache.location(home), decision_key(program, args))
+    if not isinstance(decision, dict) or decision["problems"] or handover.TRAIL in os.environ:
+        return
+    command = glance.command(args)
+    added = " ".join(os.environ.get(variable, "") for variable in glance.variables(command))
+    if not concerned(decision["watch"], command, args + added.split()):
+        path, _, _, wrapper = decision["binary"]
+        handover.become(
+            path, args, handover.with_trail(dict(os.environ), path, args) if wrapper else None
+        )
+
+
+def decision_key(program: str, args: list[str]) -> str:
+    return "\0".join((program, os.getcwd(), glance.chdir(args), os.environ.get("PATH", "")))
+
+
+def concerned(watch: Watch, command: str, args: list[str]) -> list[str]:
+    """The ids of the fixes that have to look at this command line."""
+    marks = glance.marks(args)
+    candidates = watch.get(glance.ANY_COMMAND, {}) | watch.get(command, {})
+    return [fix for fix, wakers in candidates.items() if not wakers or not marks.isdisjoint(wakers)]

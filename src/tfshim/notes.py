@@ -1,0 +1,64 @@
+"""What the shim writes. Its own words go to stderr, always."""
+
+import os
+import sys
+from collections.abc import Callable
+
+from tfshim.errors import Interrupted, describe
+
+STDOUT, STDERR = 1, 2
+
+
+def write(descriptor: int, data: bytes) -> None:
+    """Write all of `data`. A reader that went away must not stop an apply halfway."""
+    rest = memoryview(data)
+    while rest:
+        try:
+            rest = rest[os.write(descriptor, rest) :]
+        except BlockingIOError:  # Node.js, for one, hands over non-blocking pipes
+            import select
+
+            select.select([], [descriptor], [])
+        except OSError:
+            return
+
+
+def say(text: str) -> None:
+    write(STDERR, f"tfshim: {text}\n".encode(errors="backslashreplace"))
+
+
+def note(fix_id: str, text: str) -> None:
+    say(f"[{fix_id}] {text}")
+
+
+def pasteable(*words: str) -> str:
+    """Quote a command for the user's shell."""
+    import shlex
+
+    if sys.platform == "win32":
+        return " ".join(
+            word if word.lstrip("-").isalnum() else "'" + word.replace("'", "''") + "'"
+            for word in words
+        )
+    return shlex.join(words)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: list[str], most: int = 5) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def reporting(work: Callable[[], int]) -> int:
+    """Return the exit status of `work`, with any failure as one message and no traceback."""
+    try:
+        return work()
+    except Interrupted as interrupt:
+        say("interrupted")
+        return interrupt.status
+    except Exception as error:
+        say(describe(error))
+        return getattr(error, "status", 1)

@@ -1,0 +1,163 @@
+"""The way of one invocation: locate, parse, rewrite, refuse, repair, run, recover, explain."""
+
+import functools
+import os
+import signal
+import sys
+from collections.abc import Callable
+from typing import NamedTuple, NoReturn, TypeVar
+
+from tfshim import notes, scratch
+from tfshim.decision import Decision, decide
+from tfshim.errors import Refusal, ShimError, describe
+from tfshim.fixes import Fix, Run
+from tfshim.invocation.parse import Invocation, parse
+from tfshim.terraform import handover, interrupts
+from tfshim.terraform.call import Call, run
+from tfshim.terraform.streams import Result
+
+MAX_NESTED_WRAPPERS = 16
+T = TypeVar("T")
+
+
+class Prepared(NamedTuple):
+    decision: Decision
+    call: Call
+    fixes: list[Fix]
+    rewrites: dict[str, str]  # fix id -> what it did
+
+
+def _invoke(program: str, args: list[str], home: str) -> int:
+    _pass_on_if_looping(program, args)
+    decision, call, fixes, rewrites = prepare(program, args, home)
+    _report_settings(decision.problems, call.invocation)
+    for fix_id, reason in rewrites.items():
+        notes.note(fix_id, reason)
+
+    for fix in fixes:
+        if fix.refuse:
+            fix.refuse(call)
+
+    runner = taker(call, fixes)
+    for fix in fixes:
+        if fix.repair and not runner:
+            fix.repair(call)
+
+    if not (runner or scratch.in_use() or any(fix.recover or fix.explain for fix in fixes)):
+        handover.become(call.binary.path, *call.command_line())
+    step = runner.run if runner and runner.run else run
+    for fix in reversed(fixes):
+        if fix.recover:
+            step = functools.partial(_recover, fix, step)
+    result = step(call)
+    notes.write(notes.STDERR, result.withheld)
+
+    for fix in fixes:
+        if fix.explain and (hint := _optional(fix, fix.explain, call, result)):
+            notes.note(fix.id, hint)
+    return result.status
+
+
+def prepare(program: str, args: list[str], home: str = "") -> Prepared:
+    """Locate, parse and rewrite: the stages that change nothing."""
+    decision = decide(program, args, home)
+    try:
+        call = decision.call(parse(args, os.environ))
+    except ValueError:  # TF_CLI_ARGS does not parse: Terraform says so, and does nothing
+        return Prepared(decision, decision.call(Invocation(tail=tuple(args))), [], {})
+    rewrites: dict[str, str] = {}
+    tried = set()
+    while True:  # a rewrite can reveal another command, flag or directory
+        fixes = decision.fixes_for(call.invocation)
+        fix = next((fix for fix in fixes if fix.rewrite and fix.id not in tried), None)
+        if not (fix and fix.rewrite):
+            return Prepared(decision, call, fixes, rewrites)
+        tried.add(fix.id)
+        if rewrite := _optional(fix, fix.rewrite, call):
+            before, (call, rewrites[fix.id]) = call.invocation, rewrite
+            if call.invocation.chdir != before.chdir:
+                decision = decide(program, call.invocation.argv, home)
+                call = call._replace(binary=decision.binary, settings=decision.settings)
+
+
+def taker(call: Call, fixes: list[Fix]) -> Fix | None:
+    return next((fix for fix in fixes if fix.run and fix.takes_over(call)), None)
+
+
+def _optional(fix: Fix, stage: Callable[..., T], *args: object) -> T | None:
+    """A convenience that fails costs nothing but a line."""
+    try:
+        return stage(*args)
+    except Refusal:
+        raise
+    except Exception as error:
+        notes.note(fix.id, f"skipped: {describe(error)}")
+        return None
+
+
+def _recover(fix: Fix, inner: Run, call: Call) -> Result:
+    """If the fix fails, Terraform's own result stands. If the step inside fails, all stops."""
+    assert fix.recover
+    outcomes: list[Result | Exception] = []
+
+    def watched(call: Call) -> Result:
+        try:
+            outcomes.append(result := inner(call))
+        except Exception as error:
+            outcomes.append(error)
+            raise
+        return result
+
+    try:
+        return fix.recover(call, watched)
+    except Exception as error:
+        last = outcomes[-1] if outcomes else None
+        if isinstance(error, Refusal) or isinstance(last, Exception):
+            raise
+        notes.write(notes.STDERR, last.withheld if last else b"")
+        notes.note(fix.id, f"could not finish: {describe(error)}")
+        return last._replace(withheld=b"") if last else inner(call)
+
+
+def _report_settings(problems: list[str], invocation: Invocation) -> None:
+    if problems and invocation.command in ("apply", "destroy") and not invocation.informational:
+        raise ShimError("\ntfshim: ".join(problems))  # it may be a misspelt `protect`
+    for problem in problems:
+        notes.say(f"warning: {problem}")
+
+
+def _pass_on_if_looping(program: str, args: list[str]) -> None:
+    """A wrapper handed our own command back. It has been through the stages, so only pass it on."""
+    if os.environ.get(handover.TRAIL, "").count("\n") > MAX_NESTED_WRAPPERS:
+        raise ShimError(
+            "a wrapper on PATH keeps calling tfshim back. "
+            "Set TFSHIM_TERRAFORM or TFSHIM_TOFU to the real binary."
+        )
+    if visited := handover.visited(args):
+        from tfshim.cache import Inputs
+        from tfshim.releases import resolve, search
+
+        for path in search.real_programs(program, Inputs()):
+            if path not in visited:
+                handover.become(path, args, handover.with_trail(dict(os.environ), path, args))
+        raise resolve.missing(search.name_of(program))
+
+
+def finishing(work: Callable[[], int]) -> int:
+    """Run `work` with interrupts caught and errors reported, and leave no private file behind."""
+    interrupts.catch()
+    try:
+        return notes.reporting(work)
+    finally:
+        with interrupts.deferred():
+            scratch.remove()
+
+
+def main(program: str, args: list[str], home: str = "") -> NoReturn:
+    status = finishing(lambda: _invoke(program, args, home))
+    if status < 0 and sys.platform != "win32":  # die as Terraform did
+        if -status != signal.SIGKILL:
+            signal.signal(-status, signal.SIG_DFL)
+        os.kill(os.getpid(), -status)
+        status = 128 - status
+    os._exit(status)  # nothing is buffered, and a clean shutdown takes several milliseconds

@@ -1,0 +1,1 @@
+"""Which real binary to use, and how to get one."""

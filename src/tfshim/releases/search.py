@@ -1,0 +1,60 @@
+"""Finding real binaries on PATH, past every shim of ours."""
+
+import os
+import sys
+from collections.abc import Iterator
+
+from tfshim.cache import Inputs
+
+# Both the launcher script and a copy of the console program import this module.
+MARKER = b"from tfshim.launch import"
+MAX_SHIM_BYTES = 1024 * 1024
+
+
+def is_shim(path: str) -> bool:
+    try:
+        if os.path.getsize(path) > MAX_SHIM_BYTES:
+            return False
+        with open(path, "rb") as file:
+            return MARKER in file.read()
+    except OSError:
+        return False
+
+
+def is_program(path: str) -> bool:
+    return os.path.isfile(path) and os.access(path, os.X_OK)
+
+
+def program_name(name: str) -> str:
+    return name + ".exe" if sys.platform == "win32" else name
+
+
+def on_path(name: str, inputs: Inputs) -> Iterator[str]:
+    """Every program of this name, shims included, in the order of PATH."""
+    for folder in (inputs.getenv("PATH") or os.defpath).split(os.pathsep):
+        path = os.path.abspath(os.path.join(folder, program_name(name)))
+        if inputs.exists(path) and is_program(path):
+            yield path
+
+
+def set_aside(path: str) -> str:
+    """Where `install --replace` keeps the binary whose place it took."""
+    return path.removesuffix(".exe") + program_name(".real")
+
+
+def behind(path: str, inputs: Inputs) -> str:
+    """The real program at `path`, or the one that a shim there replaced, or nothing."""
+    if not is_shim(path):
+        return path
+    return set_aside(path) if inputs.exists(set_aside(path)) else ""
+
+
+def real_programs(program: str, inputs: Inputs) -> Iterator[str]:
+    """What `program` would have run without the shim, then the rest of PATH."""
+    if os.path.isabs(program) and inputs.exists(aside := set_aside(program)):
+        yield aside
+    yield from filter(None, (behind(path, inputs) for path in on_path(name_of(program), inputs)))
+
+
+def name_of(program: str) -> str:
+    return "tofu" if "tofu" in os.path.basename(program).lower() else "terraform"

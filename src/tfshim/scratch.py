@@ -1,0 +1,32 @@
+"""One private directory for the files that must not outlive this run."""
+
+import os
+
+_made: list[str] = []
+
+
+def path(name: str) -> str:
+    """A new place for a file or directory called `name`."""
+    import tempfile
+
+    if not _made:
+        _made.append(os.path.abspath(tempfile.mkdtemp(prefix="tfshim-")))
+    return os.path.join(tempfile.mkdtemp(dir=_made[0]), name)
+
+
+def save(name: str, data: bytes) -> str:
+    from tfshim.files import publish
+
+    publish(place := path(name), data, durable=False)
+    return place
+
+
+def in_use() -> bool:
+    return bool(_made)
+
+
+def remove() -> None:
+    if _made:
+        import shutil
+
+        shutil.rmtree(_made.pop(), ignore_errors=True)

@@ -1,0 +1,1 @@
+"""The state document, where it is stored, and the one way to change it."""

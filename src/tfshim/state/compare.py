@@ -1,0 +1,49 @@
+"""Comparing states by what they hold. Terraform reorders and reformats them at will."""
+
+import hashlib
+
+import msgspec
+
+from tfshim.invocation.address import index
+from tfshim.state.document import Fields, State, field
+
+# Terraform keeps these as they are. It may add, drop or reorder the rest of an instance.
+_ESSENCE = ("status", "schema_version", "attributes", "attributes_flat")
+Contents = dict[str, bytes]
+
+
+def contents(state: State) -> Contents:
+    """A digest for each object, empty resource and output, by its address."""
+    found = {f"output.{name}": _digest(value) for name, value in state.outputs.items()}
+    for resource in state.resources:
+        name, provider = str(resource.address), resource.provider.encode()
+        if not resource.instances:
+            found[f"{name} (empty)"] = b""
+        for instance in resource.instances:
+            deposed = f" (deposed {instance.deposed})" if "deposed" in instance.fields else ""
+            parts = (instance.fields[part] for part in _ESSENCE if part in instance.fields)
+            found[name + index(instance.key) + deposed] = provider + _digest(*parts)
+    return found | _legacy_contents(state)
+
+
+def _legacy_contents(state: State) -> Contents:
+    found = {}
+    for module in field(state.fields, "modules", list[Fields] | None, None) or []:
+        prefix = "".join(f"module.{name}." for name in field(module, "path", list[str], [])[1:])
+        for part, label in (("resources", ""), ("outputs", "output.")):
+            for name, value in (field(module, part, Fields | None, None) or {}).items():
+                found[prefix + label + name] = _digest(value)
+    return found
+
+
+def _digest(*parts: msgspec.Raw) -> bytes:
+    compact = msgspec.json.format(msgspec.json.encode(parts), indent=-1)
+    return hashlib.sha256(compact).digest()
+
+
+def differences(old: Contents, new: Contents) -> list[str]:
+    return sorted(name for name in old.keys() | new.keys() if old.get(name) != new.get(name))
+
+
+def fingerprint(held: Contents) -> str:
+    return hashlib.sha256(msgspec.msgpack.encode(sorted(held.items()))).hexdigest()

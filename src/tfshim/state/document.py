@@ -1,0 +1,140 @@
+"""A state document. What is not edited stays raw, so numbers and unknown fields survive exactly."""
+
+import functools
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec import Raw
+
+from tfshim.errors import ShimError
+from tfshim.invocation import address
+from tfshim.invocation.address import Address, Key, Step
+
+Fields = dict[str, Raw]
+_RESOURCE_ORDER = ("module", "mode", "type", "name", "each", "provider")
+_decoder = functools.cache(msgspec.json.Decoder)
+
+
+def field(fields: Fields, name: str, kind: Any, default: Any) -> Any:
+    return _decoder(kind).decode(fields[name]) if name in fields else default
+
+
+def raw(value: object) -> Raw:
+    return Raw(msgspec.json.encode(value))
+
+
+class Instance(NamedTuple):
+    """One object. A deposed object is another Instance with the same key."""
+
+    key: Key
+    fields: Fields
+
+    @property
+    def deposed(self) -> str:
+        return str(field(self.fields, "deposed", str, ""))
+
+
+class Resource(NamedTuple):
+    address: Address
+    provider: str
+    each: str  # "list", "map" or nothing; only 0.12 writes it
+    instances: tuple[Instance, ...]
+    fields: Fields
+
+
+class State(NamedTuple):
+    version: int  # of the format: 3 up to 0.11, whose resources stay raw in `fields`, then 4
+    writer: str
+    serial: int
+    lineage: str
+    resources: tuple[Resource, ...]
+    fields: Fields
+
+    def objects(self) -> Iterator[tuple[Address, Instance]]:
+        for resource in self.resources:
+            for instance in resource.instances:
+                yield resource.address._replace(key=instance.key), instance
+
+    def resource(self, target: Address) -> Resource | None:
+        return next((r for r in self.resources if r.address == target.resource), None)
+
+    def with_resources(self, resources: Iterable[Resource]) -> "State":
+        return self._replace(resources=tuple(resources))
+
+    @property
+    def outputs(self) -> Fields:
+        return dict(field(self.fields, "outputs", Fields | None, None) or {})
+
+
+ABSENT = State(4, "", 0, "", (), {})
+
+
+def decode(data: bytes, origin: str = "the state") -> State:
+    if not data or data.isspace():
+        return ABSENT
+    try:
+        fields = _decoder(Fields).decode(data)
+        version = field(fields, "version", int, None)
+        if version not in (1, 2, 3, 4):
+            raise ValueError("no known format version")
+        entries = field(fields, "resources", list[Fields] | None, None) or []
+        return State(
+            version,
+            field(fields, "terraform_version", str, ""),
+            field(fields, "serial", int, 0),
+            field(fields, "lineage", str, ""),
+            tuple(map(_resource, entries)),
+            fields,
+        )
+    except (ValueError, KeyError, RecursionError, msgspec.DecodeError):
+        raise ShimError(
+            f"{origin} is not valid Terraform state, so tfshim left it alone. "
+            "Restore it from a backup (see `tfshim history`)."
+        ) from None
+
+
+def _resource(fields: Fields) -> Resource:
+    module, mode, kind, name, each, provider = (field(fields, n, str, "") for n in _RESOURCE_ORDER)
+    if not (mode and kind and name):
+        raise ValueError("a resource without an address")
+    instances = tuple(
+        Instance(field(item, "index_key", int | str | None, None), item)
+        for item in field(fields, "instances", list[Fields] | None, None) or []
+    )
+    rest = {k: v for k, v in fields.items() if k not in _RESOURCE_ORDER and k != "instances"}
+    return Resource(Address(_module(module), mode, kind, name), provider, each, instances, rest)
+
+
+@functools.lru_cache(maxsize=4096)
+def _module(text: str) -> tuple[Step, ...]:
+    parsed = address.parse(text) if text else Address()
+    if parsed is None or parsed.mode:
+        raise ValueError("not a module address")
+    return parsed.module
+
+
+def encode(state: State) -> bytes:
+    head = {"version": state.version, "terraform_version": state.writer or None}
+    head |= {"serial": state.serial, "lineage": state.lineage}
+    document: dict[str, object] = {name: value for name, value in head.items() if value is not None}
+    document |= {name: value for name, value in state.fields.items() if name not in head}
+    if state.version >= 4:
+        document["resources"] = list(map(_resource_fields, state.resources))
+    return msgspec.json.format(msgspec.json.encode(document), indent=2) + b"\n"
+
+
+def _resource_fields(resource: Resource) -> dict[str, object]:
+    module, mode, kind, name, _ = resource.address
+    values = (str(Address(module)), mode, kind, name, resource.each, resource.provider)
+    known = {name: value for name, value in zip(_RESOURCE_ORDER, values, strict=True) if value}
+    return {
+        **known,
+        **resource.fields,
+        "instances": list(map(_instance_fields, resource.instances)),
+    }
+
+
+def _instance_fields(instance: Instance) -> dict[str, object]:
+    rest = {name: value for name, value in instance.fields.items() if name != "index_key"}
+    return {**rest} if instance.key is None else {"index_key": instance.key, **rest}

@@ -1,0 +1,127 @@
+"""Where a command's state is kept, and how to read it and swap it for another."""
+
+import os
+from typing import NamedTuple
+
+from tfshim.errors import ShimError
+from tfshim.state import compare, document, localfile
+from tfshim.state.document import State
+from tfshim.terraform import backend, config, diagnostics
+from tfshim.terraform.ask import LOCK_FLAGS, answer, ask, failure, kept
+from tfshim.terraform.binary import TOFU
+from tfshim.terraform.call import Call
+
+# For these commands -state names a file even when the backend is remote.
+_FILE_COMMANDS = ("state mv", "state rm", "state replace-provider")
+_LOST_RACE = ("same serial", "over newer state", "higher serial number", "lineage")
+
+
+class Conflict(ShimError):
+    def __init__(self) -> None:
+        super().__init__("other writers keep changing the state. Try again when they are done.")
+
+
+class Snapshot(NamedTuple):
+    data: bytes
+    state: State
+
+
+class FileStore(NamedTuple):
+    call: Call
+    path: str
+
+    @property
+    def location(self) -> str:
+        return os.path.realpath(self.path)
+
+    @property
+    def flags(self) -> list[str]:
+        """What points one of the shim's own calls at this state."""
+        named = self.call.invocation.only("-state", "-state-out")
+        return [f"-state={self.path}"] if named else []
+
+    def read(self) -> Snapshot:
+        data = localfile.read(self.path)
+        if b'"encrypted_data"' in data and b'"encryption_version"' in data[-200:]:
+            raise ShimError(f"{self.path} is encrypted, so tfshim leaves it alone.")
+        return Snapshot(data, document.decode(data, self.path))
+
+    def swap(self, before: Snapshot, wanted: State) -> None:
+        data = document.encode(wanted._replace(serial=before.state.serial + 1))
+        with localfile.locked(self.path, self.call.invocation) as file:
+            if file.read() != before.data:
+                raise Conflict
+            localfile.overwrite(file, data)
+
+
+class BackendStore(NamedTuple):
+    """Reached only through the user's Terraform, so every backend and its locking work."""
+
+    call: Call
+    location: str  # the backend's type: its settings can hold credentials
+
+    @property
+    def flags(self) -> list[str]:
+        return []
+
+    def read(self) -> Snapshot:
+        pulled = answer(self.call, "state", "pull")
+        # Notices about slow locks and deprecated settings can come first.
+        data = pulled if pulled.startswith(b"{") else b"".join(pulled.partition(b"\n{")[1:])
+        return Snapshot(data, document.decode(data, "the pulled state"))
+
+    def swap(self, before: Snapshot, wanted: State) -> None:
+        # With these serials a push fails if anyone wrote since `before`.
+        serial = before.state.serial + self.call.binary.since("0.12")
+        data = document.encode(wanted._replace(serial=serial))
+        locking = kept(self.call, *LOCK_FLAGS) if self.call.binary.since("0.12") else []
+        # An emptied or lock-less backend checks nothing, so look again at the last moment.
+        if not _same(self.read(), before):
+            raise Conflict
+        flags = [*locking, *kept(self.call, "-ignore-remote-version")]
+        result = ask(self.call, "state", "push", *flags, "-", stdin=data)
+        if result.status:
+            said = diagnostics.flat(result.stderr)
+            lost = any(phrase in said for phrase in _LOST_RACE)
+            raise Conflict if lost else failure("state push", result)
+
+
+Store = FileStore | BackendStore
+
+
+def _same(one: Snapshot, other: Snapshot) -> bool:
+    if one.data == other.data:
+        return True
+    a, b = one.state, other.state  # 0.12 prints resources in a random order
+    same_serial = (a.lineage, a.serial) == (b.lineage, b.serial)
+    return same_serial and compare.contents(a) == compare.contents(b)
+
+
+def source(call: Call) -> Store:
+    """The state that the command reads."""
+    named = call.invocation.value("-state")
+    if named and call.invocation.command in _FILE_COMMANDS:
+        return FileStore(call, call.path(named))
+    kind, settings = backend.in_use(call)
+    if kind != "local" or (encrypted(call) and not named):
+        return BackendStore(call, kind)
+    if named:
+        return FileStore(call, call.path(named))
+    if call.workspace == "default":
+        return FileStore(call, call.path(settings.get("path") or "terraform.tfstate"))
+    workspaces = settings.get("workspace_dir") or "terraform.tfstate.d"
+    return FileStore(call, call.path(workspaces, call.workspace, "terraform.tfstate"))
+
+
+def destination(call: Call) -> Store:
+    """The state that the command writes."""
+    store, named = source(call), call.invocation.value("-state-out")
+    to_file = isinstance(store, FileStore) or call.invocation.command == "state mv"
+    return FileStore(call, call.path(named)) if named and to_file else store
+
+
+def encrypted(call: Call) -> bool:
+    """Whether `state pull` decrypts, so that what it prints must not be stored."""
+    return call.binary.product == TOFU and bool(
+        call.getenv("TF_ENCRYPTION") or config.root(call).setting("encryption")
+    )

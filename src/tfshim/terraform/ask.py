@@ -1,0 +1,60 @@
+"""The shim's own calls to Terraform: unseen, and in the user's workspace and data directory."""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from typing import Any
+
+from tfshim.errors import ShimError
+from tfshim.invocation import glance
+from tfshim.terraform import diagnostics, interrupts
+from tfshim.terraform.binary import QUIET
+from tfshim.terraform.call import Call
+from tfshim.terraform.streams import Result
+
+LOCK_FLAGS = ("-lock", "-lock-timeout")
+VARIABLE_FLAGS = ("-var", "-var-file")
+
+
+def kept(call: Call, *names: str) -> list[str]:
+    """The user's own flags of these names, to pass on."""
+    return [word for flag in call.invocation.only(*names) for word in flag.words]
+
+
+def ask(call: Call, *words: str, stdin: bytes = b"") -> Result:
+    from plumbum import local
+
+    args = [*call.invocation.options, *words]
+    blank = dict.fromkeys(glance.variables(glance.command(args)), "")
+    environ = call.binary.environment(dict(os.environ) | dict(call.variables) | QUIET | blank, args)
+    started: list[subprocess.Popen[bytes]] = []
+
+    def interrupt() -> None:
+        if sys.platform != "win32":
+            with suppress(OSError, IndexError):
+                os.killpg(started[0].pid, signal.SIGINT)
+
+    earlier = len(interrupts.received)
+    with interrupts.deferred(interrupt):
+        # Its own session, so that it hears each interrupt once: from the shim.
+        command = local[local.path(call.binary.path)]
+        process: Any = command.popen(args, env=environ, new_session=True, close_fds=False)
+        started.append(process)
+        stdout, stderr = process.communicate(stdin)
+    interrupts.check(earlier)
+    return Result(process.returncode, stdout, stderr)
+
+
+def answer(call: Call, *words: str, stdin: bytes = b"") -> bytes:
+    """The stdout of a call that has to succeed."""
+    result = ask(call, *words, stdin=stdin)
+    if result.status:
+        raise failure(glance.command(list(words)), result)
+    return result.stdout
+
+
+def failure(command: str, result: Result) -> ShimError:
+    reason = diagnostics.headline(result.stderr) or f"exit status {result.status}"
+    return ShimError(f"`terraform {command}` failed: {reason}. Run it yourself for the details.")

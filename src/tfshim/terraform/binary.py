@@ -1,0 +1,78 @@
+"""A real binary, and which release it is."""
+
+import os
+import re
+import subprocess
+from typing import NamedTuple
+
+from tfshim.terraform import handover
+
+TERRAFORM, TOFU = "terraform", "tofu"
+PRODUCT_NAMES = {TERRAFORM: "Terraform", TOFU: "OpenTofu"}
+PROBE_SECONDS = 120  # a version manager may be downloading the release
+# What would make the shim's own calls print something else, write a log, or use the network.
+QUIET = dict.fromkeys(("TF_LOG", "TF_LOG_CORE", "TF_LOG_PROVIDER", "TF_LOG_PATH"), "") | {
+    "CHECKPOINT_DISABLE": "1",
+    "COMP_LINE": "",
+}
+
+
+class Binary(NamedTuple):
+    path: str
+    product: str = ""  # empty, like the version, when it did not say
+    version: str = ""
+    wrapper: bool = False  # a version manager's shim or a script: its version is never cached
+
+    def __str__(self) -> str:
+        return f"{PRODUCT_NAMES[self.product]} {self.version}" if self.version else self.path
+
+    def since(self, terraform: str, tofu: str | None = "0") -> bool:
+        """Whether this is the given release or a later one. `tofu=None` means never."""
+        first = tofu if self.product == TOFU else terraform
+        return first is not None and release(self.version) >= release(first)
+
+    def environment(self, environ: dict[str, str], args: list[str]) -> dict[str, str]:
+        return handover.with_trail(environ, self.path, args) if self.wrapper else environ
+
+
+def release(version: str) -> tuple[int, ...]:
+    """The three numbers of a version. A pre-release counts as its release."""
+    numbers = re.findall(r"\d{1,9}", version.partition("-")[0])
+    return (*map(int, numbers), 0, 0, 0)[:3]
+
+
+def is_wrapper(path: str) -> bool:
+    """Whether `path` may pick another program, and so another version, on each call."""
+    target = os.path.realpath(path)
+    if not os.path.basename(target).lower().lstrip(".").startswith((TERRAFORM, TOFU)):
+        return True  # mise links to itself
+    if any(os.path.exists(os.path.join(os.path.dirname(target), n)) for n in ("tenv", "tenv.exe")):
+        return True  # tenv's proxies are compiled programs
+    if os.path.basename(os.path.dirname(path)) == "shims" or target.endswith((".cmd", ".bat")):
+        return True
+    try:
+        with open(target, "rb") as file:
+            return file.read(2) == b"#!"
+    except OSError:
+        return False
+
+
+def probe(binary: Binary, chdir: str = "") -> Binary:
+    """Ask for the version. A wrapper's users wait for this on each call, so it skips plumbum."""
+    args = [f"-chdir={chdir}", "version"] if chdir and binary.wrapper else ["version"]
+    # With no data directory, old releases do not start every provider to ask for its version.
+    blank = {"TF_CLI_ARGS": "", "TF_CLI_ARGS_version": "", "TF_DATA_DIR": os.devnull + ".none"}
+    try:
+        answer = subprocess.run(
+            [binary.path, *args],
+            env=binary.environment(dict(os.environ) | QUIET | blank, args),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=PROBE_SECONDS,
+        ).stdout.decode(errors="replace")
+    except subprocess.TimeoutExpired:
+        return binary
+    if found := re.search(r"^(Terraform|OpenTofu) v(\d+\.\d+\.\d+[\w.+-]*)", answer, re.MULTILINE):
+        product = TOFU if found[1] == "OpenTofu" else TERRAFORM
+        return binary._replace(product=product, version=found[2])
+    return binary

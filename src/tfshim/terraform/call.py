@@ -1,0 +1,118 @@
+"""One command for the real binary, with everything that the fixes need to know about it."""
+
+import os
+import sys
+from typing import NamedTuple
+
+from tfshim import notes
+from tfshim.invocation import glance, words
+from tfshim.invocation.parse import Invocation
+from tfshim.settings import Settings
+from tfshim.terraform import interrupts
+from tfshim.terraform.binary import Binary
+from tfshim.terraform.streams import Filter, HoldErrors, Result, Stream
+
+
+class Call(NamedTuple):
+    binary: Binary
+    settings: Settings
+    invocation: Invocation  # with the arguments from TF_CLI_ARGS in their place
+    stdin: str = ""  # a file to read in place of the user's stdin
+    variables: tuple[tuple[str, str], ...] = ()  # added to the environment
+    hold_errors: bool = False  # keep errors in Result.withheld, for a fix that may mend them
+    show: Filter | None = None  # what to show of stdout
+
+    @property
+    def directory(self) -> str:
+        """Where Terraform works, after -chdir."""
+        return os.path.realpath(self.invocation.chdir or ".")
+
+    def path(self, *parts: str) -> str:
+        """A path from the command line, as Terraform resolves it."""
+        return os.path.join(self.directory, *parts)
+
+    @property
+    def data_directory(self) -> str:
+        return self.path(self.getenv("TF_DATA_DIR") or ".terraform")
+
+    @property
+    def config_directory(self) -> str:
+        """The root module. Old releases take it as an operand."""
+        invocation = self.invocation
+        if invocation.command == "import":
+            return os.path.normpath(self.path(invocation.value("-config")))
+        takes_one = invocation.command in (
+            "init",
+            "plan",
+            "apply",
+            "destroy",
+            "refresh",
+            "validate",
+        )
+        given = self.path(*invocation.operands[:1]) if takes_one else self.directory
+        return os.path.normpath(given) if os.path.isdir(given) else self.directory
+
+    @property
+    def saved_plan(self) -> str:
+        """The plan file that `apply` was given, if any."""
+        given = self.path(*self.invocation.operands[:1])
+        return given if self.invocation.command == "apply" and os.path.isfile(given) else ""
+
+    @property
+    def workspace(self) -> str:
+        if chosen := self.getenv("TF_WORKSPACE"):
+            return chosen
+        try:
+            with open(os.path.join(self.data_directory, "environment"), "rb") as file:
+                return os.fsdecode(file.read().strip()) or "default"
+        except OSError:
+            return "default"
+
+    def getenv(self, name: str) -> str:
+        return dict(self.variables).get(name, os.environ.get(name, ""))
+
+    def instead(self, invocation: Invocation) -> "Call":
+        return self._replace(invocation=invocation)
+
+    def command_line(self) -> tuple[list[str], dict[str, str]]:
+        """The arguments and the environment that make Terraform see exactly this invocation."""
+        invocation = self.invocation
+        environ = dict(os.environ) | dict(self.variables)
+        args, arguments = invocation.argv, invocation.arguments
+        try:
+            added = words.from_environment(invocation.command, environ)
+        except ValueError:
+            added = None
+        if added is not None and arguments[: len(added)] == added:
+            start = len(args) - len(arguments)  # what came from the environment stays there
+            del args[start : start + len(added)]
+        elif invocation.command:
+            for name in glance.variables(invocation.command):
+                environ.pop(name, None)
+        return args, self.binary.environment(environ, args)
+
+
+def run(call: Call) -> Result:
+    """Run the call in front of the user: live output, prompts, and one graceful interrupt."""
+    if sys.platform == "win32":
+        from tfshim.terraform.supervise_windows import supervise
+    else:
+        from tfshim.terraform.supervise import supervise
+
+    interrupts.check()
+    args, environ = call.command_line()
+    errors = HoldErrors()
+    streams = [
+        Stream(notes.STDOUT, call.show),
+        Stream(notes.STDERR, errors if call.hold_errors else None),
+    ]
+    stdin = os.open(call.stdin, os.O_RDONLY) if call.stdin else None
+    try:
+        status = supervise([call.binary.path, *args], environ, stdin, streams)
+    finally:
+        if stdin is not None:
+            os.close(stdin)
+    for stream in streams:
+        stream.feed(b"")
+    stdout, stderr = (bytes(stream.kept) for stream in streams)
+    return Result(status, stdout, stderr, bool(interrupts.received), bytes(errors.held))

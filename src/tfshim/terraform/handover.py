@@ -1,0 +1,63 @@
+"""Give the process over to the real binary. The launcher imports this."""
+
+import os
+import sys
+
+TRAIL = "TFSHIM_TRAIL"
+
+
+def undo_locale_coercion() -> None:
+    """Python sets LC_CTYPE when it starts in the C locale. Terraform must not inherit that."""
+    if not sys.flags.utf8_mode or "LC_CTYPE" not in os.environ:
+        return
+    try:
+        with open("/proc/self/environ", "rb") as file:
+            given = [item[9:] for item in file.read().split(b"\0") if item[:9] == b"LC_CTYPE="]
+    except OSError:
+        if os.environ["LC_CTYPE"] not in ("C.UTF-8", "UTF-8"):
+            return
+        given = []
+    del os.environ["LC_CTYPE"]
+    if given:
+        os.environ["LC_CTYPE"] = os.fsdecode(given[0])
+
+
+def with_trail(environ: dict[str, str], wrapper: str, args: list[str]) -> dict[str, str]:
+    """Note that `wrapper` was given this command, in case it hands it back to the shim."""
+    return environ | {TRAIL: f"{environ.get(TRAIL, '')}{_signature(args, environ)} {wrapper}\n"}
+
+
+def visited(args: list[str]) -> list[str]:
+    """The wrappers that this very command came through. A provisioner's is another command."""
+    if TRAIL not in os.environ:
+        return []
+    prefix = _signature(args, dict(os.environ)) + " "
+    lines = os.environ[TRAIL].splitlines()
+    return [line.removeprefix(prefix) for line in lines if line.startswith(prefix)]
+
+
+def _signature(args: list[str], environ: dict[str, str]) -> str:
+    import zlib
+
+    context = [environ.get(name) for name in ("TF_WORKSPACE", "TF_DATA_DIR")]
+    return f"{zlib.crc32(ascii((os.getcwd(), context, args)).encode()):08x}"
+
+
+def become(path: str, args: list[str], environ: dict[str, str] | None = None) -> None:
+    """Run the real binary in place of this process. Does not return."""
+    if sys.platform == "win32":  # Windows has no exec: spawn, and leave Ctrl-C to Terraform
+        import signal
+        import subprocess
+
+        for number in (signal.SIGINT, signal.SIGBREAK):
+            signal.signal(number, lambda *_: None)
+        os._exit(subprocess.call([path, *args], env=environ))
+    else:
+        import _signal  # type: ignore[import-not-found]  # `signal` costs half an interpreter
+
+        # Python ignores these two, and an ignored signal stays ignored across exec.
+        _signal.signal(_signal.SIGPIPE, _signal.SIG_DFL)
+        _signal.signal(_signal.SIGXFSZ, _signal.SIG_DFL)
+        if environ is None:
+            os.execv(path, [path, *args])
+        os.execve(path, [path, *args], environ)
