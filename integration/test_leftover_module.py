@@ -153,10 +153,10 @@ if LIVE := binaries.extra_releases():
         for files in case["configs"][1:]:
             project.write(files).init()
         for step in case["steps"]:
-            if step["argv"][0] in ("plan", "apply", "destroy") or step["argv"][1] in ("mv", "rm"):
-                if "stale" not in step["stderr"] and "same-serial" not in step["name"]:
-                    done = project.shim(*step["argv"], stdin="yes\n", TFSHIM_GUARD=guard)
-                    assert done.returncode == 0, done.stderr
+            by_the_user = not {"plan", "apply", "destroy", "mv", "rm"}.isdisjoint(step["argv"])
+            if by_the_user and "stale" not in step["stderr"] and "same-serial" not in step["name"]:
+                argv = [arg for arg in step["argv"] if arg != "-detailed-exitcode"]
+                ok(project.shim(*argv, stdin="yes\n", TFSHIM_GUARD=guard))
         ok(project.shim("apply", "-auto-approve", TFSHIM_GUARD=guard))
         ok(project.bare("apply", "-auto-approve"))
         project.assert_clean()

@@ -1,7 +1,6 @@
 """Putting the shims in place, and taking them away."""
 
 import os
-import shlex
 import string
 import sys
 import sysconfig
@@ -14,7 +13,6 @@ from tfshim.errors import ShimError
 from tfshim.releases import search
 from tfshim.settings import Settings
 
-SHELLS = ("bash", "zsh", "fish", "pwsh")
 MAX_SHEBANG = 127
 LIST = "installed-v1"
 
@@ -130,20 +128,3 @@ def _console_program() -> str:
         if search.is_shim(path := os.path.join(folder, "tfshim.exe")):
             return path
     raise ShimError("cannot find tfshim.exe to copy. Install tfshim with pip or pipx.")
-
-
-def path_line(shell: str, directory: str) -> str:
-    if shell == "pwsh":
-        import re
-
-        quoted = re.sub("['‘’‚‛]", r"\g<0>\g<0>", directory + os.pathsep)
-        return f"$env:PATH = '{quoted}' + $env:PATH"
-    if shell == "fish":
-        quoted = directory.replace("\\", "\\\\").replace("'", "\\'")
-        return f"set -gx PATH '{quoted}' $PATH"
-    return f'export PATH={shlex.quote(directory)}:"$PATH"'
-
-
-def users_shell() -> str:
-    name = os.path.basename(os.environ.get("SHELL", ""))
-    return name if name in SHELLS else "pwsh" if sys.platform == "win32" else "bash"

@@ -58,6 +58,6 @@ def decision_key(program: str, args: list[str]) -> str:
 
 def concerned(watch: Watch, command: str, args: list[str]) -> list[str]:
     """The ids of the fixes that have to look at this command line."""
-    marks = glance.marks(args)
+    marks = glance.marks(args) | {command}
     candidates = watch.get(glance.ANY_COMMAND, {}) | watch.get(command, {})
     return [fix for fix, wakers in candidates.items() if not wakers or not marks.isdisjoint(wakers)]

@@ -14,7 +14,7 @@ def write(descriptor: int, data: bytes) -> None:
     rest = memoryview(data)
     while rest:
         try:
-            rest = rest[os.write(descriptor, rest) :]
+            rest = rest[_write_some(descriptor, rest) :]
         except BlockingIOError:  # Node.js, for one, hands over non-blocking pipes
             import select
 
@@ -23,24 +23,21 @@ def write(descriptor: int, data: bytes) -> None:
             return
 
 
+def _write_some(descriptor: int, data: memoryview) -> int:
+    if sys.platform == "win32" and os.isatty(descriptor):  # a console takes UTF-16, not bytes
+        console = (sys.stdout if descriptor == STDOUT else sys.stderr).buffer
+        console.write(data)
+        console.flush()
+        return len(data)
+    return os.write(descriptor, data)
+
+
 def say(text: str) -> None:
     write(STDERR, f"tfshim: {text}\n".encode(errors="backslashreplace"))
 
 
 def note(fix_id: str, text: str) -> None:
     say(f"[{fix_id}] {text}")
-
-
-def pasteable(*words: str) -> str:
-    """Quote a command for the user's shell."""
-    import shlex
-
-    if sys.platform == "win32":
-        return " ".join(
-            word if word.lstrip("-").isalnum() else "'" + word.replace("'", "''") + "'"
-            for word in words
-        )
-    return shlex.join(words)
 
 
 def counted(number: int, noun: str) -> str:

@@ -38,7 +38,7 @@ def _invoke(program: str, args: list[str], home: str) -> int:
         if fix.refuse:
             fix.refuse(call)
 
-    runner = taker(call, fixes)
+    runner = taker(fixes)
     for fix in fixes:
         if fix.repair and not runner:
             fix.repair(call)
@@ -71,7 +71,7 @@ def prepare(program: str, args: list[str], home: str = "") -> Prepared:
         fixes = decision.fixes_for(call.invocation)
         fix = next((fix for fix in fixes if fix.rewrite and fix.id not in tried), None)
         if not (fix and fix.rewrite):
-            return Prepared(decision, call, fixes, rewrites)
+            return Prepared(decision, call, [f for f in fixes if _concerns(f, call)], rewrites)
         tried.add(fix.id)
         if rewrite := _optional(fix, fix.rewrite, call):
             before, (call, rewrites[fix.id]) = call.invocation, rewrite
@@ -80,8 +80,13 @@ def prepare(program: str, args: list[str], home: str = "") -> Prepared:
                 call = call._replace(binary=decision.binary, settings=decision.settings)
 
 
-def taker(call: Call, fixes: list[Fix]) -> Fix | None:
-    return next((fix for fix in fixes if fix.run and fix.takes_over(call)), None)
+def _concerns(fix: Fix, call: Call) -> object:
+    guards = fix.refuse or fix.run  # if one of these cannot tell, nothing may run
+    return fix.when(call) if guards else _optional(fix, fix.when, call)
+
+
+def taker(fixes: list[Fix]) -> Fix | None:
+    return next((fix for fix in fixes if fix.run), None)
 
 
 def _optional(fix: Fix, stage: Callable[..., T], *args: object) -> T | None:

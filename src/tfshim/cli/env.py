@@ -2,7 +2,7 @@ import os
 
 from plumbum import cli
 
-from tfshim import installer, settings
+from tfshim import installer, settings, shells
 from tfshim.cli import Command
 from tfshim.errors import ShimError
 
@@ -14,8 +14,10 @@ class Env(Command):
     directory = cli.SwitchAttr("--dir", str, argname="DIR", help="where the shims are")
 
     def main(self, shell: str = "") -> None:
-        shell = shell or installer.users_shell()
-        if shell not in installer.SHELLS:
-            raise ShimError(f"unknown shell {shell!r}. Use one of {', '.join(installer.SHELLS)}.")
+        shell = shell or shells.for_profile()
+        if shell not in shells.WITH_PROFILE:
+            raise ShimError(
+                f"unknown shell {shell!r}. Use one of {', '.join(shells.WITH_PROFILE)}."
+            )
         directory = self.directory or installer.default_directory(settings.personal())
-        print(installer.path_line(shell, os.path.abspath(directory)))
+        print(shells.path_line(shell, os.path.abspath(directory)))

@@ -1,6 +1,6 @@
 from plumbum import cli
 
-from tfshim import notes, pipeline
+from tfshim import notes, pipeline, shells
 from tfshim.cli import ProjectCommand
 from tfshim.cli.output import print_json
 from tfshim.errors import Refusal
@@ -22,7 +22,7 @@ class Explain(ProjectCommand):
                     fix.refuse(call)
             except Refusal as refusal:
                 acts[fix.id] = "refuses: " + str(refusal).partition("] ")[2].partition("\n")[0]
-        runner = pipeline.taker(call, fixes)
+        runner = pipeline.taker(fixes)
         for fix in [runner] if runner else [fix for fix in fixes if fix.repair]:
             acts.setdefault(fix.id, fix.summary)
         watching = [f.id for f in fixes if (f.recover or f.explain) and f.id not in acts]
@@ -36,7 +36,7 @@ class Explain(ProjectCommand):
             print_json(about | {"argv": argv, "fixes": list(acts), "watching": watching})
             return
         print(f"binary:   {binary.path} ({binary}, chosen by {decision.reason})")
-        print(f"command:  {notes.pasteable(binary.path, *argv)}")
+        print(f"command:  {shells.pasteable(binary.path, *argv)}")
         for fix_id, act in acts.items():
             print(f"fix:      [{fix_id}] {act}")
         print(f"watching: {', '.join(watching) or 'nothing'}")

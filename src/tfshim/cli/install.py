@@ -2,7 +2,7 @@ import os
 
 from plumbum import cli
 
-from tfshim import installer, settings
+from tfshim import installer, settings, shells
 from tfshim.cli import Command
 from tfshim.launch import NAMES
 from tfshim.releases import search
@@ -36,6 +36,6 @@ class Install(Command):
             paths = [os.path.join(directory, search.program_name(name)) for name in NAMES]
             installer.install(paths, chosen)
             print(f"Installed the terraform and tofu shims in {directory}.")
-            line = installer.path_line(installer.users_shell(), directory)
+            line = shells.path_line(shells.for_profile(), directory)
             print(f"Put them first on PATH with this line in your shell's profile:\n\n  {line}")
         print(f"\n{GUARD_NOTICE}")

@@ -44,17 +44,17 @@ class Fix(NamedTuple):
     report: str  # upstream's issue, or the place in its source or changelog
     versions: dict[str, str]  # product -> `packaging` specifiers, joined by " or "; "" is all
     commands: tuple[str, ...]  # or glance.ANY_COMMAND
-    # If any, the fix is loaded only when one of these flags, or glance.DAMAGED, is seen.
+    # If any, the fix is loaded only when one of these is seen: a flag, a command, or DAMAGED.
     marks: tuple[str, ...] = ()
     wanted: Callable[[Settings], bool] = lambda _: True
     tested: str = "live"  # one of TESTED
     order: int = 50  # lower acts first; its `recover` is the outer one
 
     rewrite: Callable[[Call], Rewrite | None] | None = None  # changes nothing outside scratch
+    when: Callable[[Call], object] = lambda _: True  # if false, the stages below are skipped
     refuse: Callable[[Call], None] | None = None  # raises Refusal; changes nothing
     repair: Callable[[Call], None] | None = None  # skipped when a fix takes over the run
-    takes_over: Callable[[Call], bool] = lambda _: True  # whether `run` is used
-    run: Run | None = None
+    run: Run | None = None  # takes the place of the plain run
     recover: Callable[[Call, Run], Result] | None = None
     explain: Callable[[Call, Result], str | None] | None = None
     examine: "Callable[[Call, State], list[Finding]] | None" = None

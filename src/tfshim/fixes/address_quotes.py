@@ -1,40 +1,102 @@
-"""Shells strip the quotes from `r["key"]`."""
+"""Shells strip, escape, keep or split the quotes in an address such as `r["key"]`.
 
-import re
+Most of that Terraform rejects. `r[1]` for `r["1"]` it accepts, and the next apply destroys.
+"""
 
+from tfshim import notes, shells
 from tfshim.fixes import EVERY_RELEASE, Fix, Rewrite, rewritten
-from tfshim.invocation import address, glance
+from tfshim.invocation import address, damage, glance
+from tfshim.invocation.damage import Evidence, Role
+from tfshim.invocation.parse import ADDRESS_FLAGS, Invocation
+from tfshim.state.evidence import KeyEvidence
 from tfshim.terraform.call import Call
+from tfshim.terraform.streams import Result
 
-_OPERANDS = {"import": 1, "taint": 1, "untaint": 1, "state show": 1, "state mv": 2}
-_OPERANDS |= {"state rm": 1 << 30, "state list": 1 << 30}
+MAX_PIECES = 32
+# The role of each operand. The last role holds for the rest; None is not an address.
+_OPERANDS: dict[str, tuple[Role | None, ...]] = {
+    "import": (Role.NEW, None),
+    "state mv": (Role.EXISTING, Role.NEW, None),
+    "state rm": (Role.EXISTING,),
+    "state show": (Role.SHOWN, None),
+    "state list": (Role.SHOWN,),
+    "taint": (Role.EXISTING, None),
+    "untaint": (Role.EXISTING, None),
+}
 
 
-def _quoted(text: str) -> str:
-    mended = re.sub(r"\[([A-Za-z_][\w .-]*)\]", r'["\1"]', text)
-    return mended if address.parse(text) is None and address.parse(mended) else text
+def _role(command: str, position: int) -> Role | None:
+    roles = _OPERANDS.get(command, (None,))
+    return roles[min(position, len(roles) - 1)]
+
+
+def _take(words: list[str], role: Role, evidence: Evidence) -> tuple[str, int]:
+    """The address that starts the words, and how many of them it takes."""
+    count = 1
+    while count < len(words) and damage.is_open(" ".join(words[:count])):
+        count += 1
+    mended = damage.mend(words[:count], role, evidence)
+    return (mended, count) if mended else (words[0], 1)
+
+
+def mended(invocation: Invocation, evidence: Evidence) -> Invocation:
+    while invocation.tail and invocation.flags and invocation.flags[-1].name in ADDRESS_FLAGS:
+        words = [invocation.flags[-1].value or "", *invocation.tail[:MAX_PIECES]]
+        text, count = _take(words, Role.TARGET, evidence)
+        if count == 1:
+            break
+        invocation = invocation.absorbing(text, count - 1)
+    invocation = invocation.with_values(
+        lambda flag, value: (
+            _take([value], Role.TARGET, evidence)[0] if flag.name in ADDRESS_FLAGS else value
+        )
+    )
+    given, operands, at = invocation.operands, list[str](), 0
+    while at < len(given):
+        role = _role(invocation.command, len(operands))
+        text, count = _take(given[at : at + MAX_PIECES], role, evidence) if role else (given[at], 1)
+        operands.append(text)
+        at += count
+    return invocation if operands == given else invocation.with_operands(*operands)
+
+
+def _addresses(invocation: Invocation) -> list[str]:
+    operands = [w for at, w in enumerate(invocation.operands) if _role(invocation.command, at)]
+    return [flag.value or "" for flag in invocation.only(*ADDRESS_FLAGS)] + operands
 
 
 def rewrite(call: Call) -> Rewrite | None:
-    old = call.invocation
-    count = _OPERANDS.get(old.command, 0)
-    flags = tuple(
-        flag.with_value(_quoted(flag.value))
-        if flag.value and flag.name in ("-target", "-replace", "-exclude")
-        else flag
-        for flag in old.flags
+    new = mended(call.invocation, KeyEvidence(call))
+    before = set(_addresses(call.invocation))
+    meant = notes.listed([text for text in _addresses(new) if text not in before])
+    return rewritten(call, new, f"the shell damaged the quotes; using {meant}")
+
+
+def unreadable(call: Call) -> list[str]:
+    return [text for text in _addresses(call.invocation) if address.parse(text) is None]
+
+
+def explain(call: Call, result: Result) -> str | None:
+    if not result.status:
+        return None
+    whole = "-target=" if call.invocation.only(*ADDRESS_FLAGS) else ""
+    example = shells.pasteable(whole + 'aws_instance.web["blue"]')
+    what = "an address is incomplete or unclear" if all(unreadable(call)) else "an address is empty"
+    return (
+        f"{what}, and tfshim does not guess. In {shells.in_use()}, write each one in full as an "
+        f"argument of its own, like this: {example}"
     )
-    operands = [*map(_quoted, old.operands[:count]), *old.operands[count:]]
-    new = old if operands == old.operands else old.with_operands(*operands)
-    return rewritten(call, new._replace(flags=flags), "put back the quotes that the shell removed")
 
 
 FIX = Fix(
     id="address-quotes",
-    summary="Puts back the quotes that a shell took from a key in an address.",
+    summary="Restores the quotes of an address's keys, from state or configuration if need be.",
     report="https://github.com/hashicorp/terraform/issues/25116",
     versions=EVERY_RELEASE | {"terraform": ">=0.12"},
     commands=(*_OPERANDS, "plan", "apply", "destroy", "refresh"),
     marks=(glance.DAMAGED,),
+    order=30,
     rewrite=rewrite,
+    when=unreadable,
+    explain=explain,
 )

@@ -1,11 +1,11 @@
 """One Terraform command line, taken apart so that it can be put together word for word."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from tfshim.invocation import glance, words
 
-# Every other flag is a switch, which takes a value only after "=".
+# Every other flag, known or not, takes a value only after "=".
 VALUE_FLAGS = frozenset(
     """-backend-config -backup -backup-out -config -deprecation -exclude -exclude-file -filter
     -from-module -fs-mirror -generate-config-out -id -invoke -json-into -junit-xml -lock-timeout
@@ -13,6 +13,17 @@ VALUE_FLAGS = frozenset(
     -provider -replace -state -state-out -target -target-file -test-directory -type -var
     -var-file""".split()  # noqa: SIM905
 )
+SWITCHES = frozenset(
+    """-allow-missing -allow-missing-config -auto-approve -backend -chdir -check -compact-warnings
+    -destroy -detailed-exitcode -diff -draw-cycles -dry-run -force -force-copy -get -get-plugins
+    -help -ignore-remote-version -input -json -list -lock -migrate-state -no-color -or-create -raw
+    -reconfigure -recursive -refresh -refresh-only -update -upgrade -verbose -verify-plugins
+    -version -write""".split()  # noqa: SIM905
+)
+ADDRESS_FLAGS = ("-target", "-replace", "-exclude")
+INPUT_FLAGS = ("-var-file", "-state", "-backend-config", "-plan", "-target-file", "-exclude-file")
+OUTPUT_FLAGS = ("-out", "-state-out", "-backup", "-backup-out", "-generate-config-out")
+DIRECTORY_FLAGS = ("-chdir", "-config", "-plugin-dir", "-from-module", "-fs-mirror")
 # Terraform removes these wherever they stand, even after the operands.
 ANYWHERE = ("-no-color", "-compact-warnings")
 SECRET_FLAGS = ("-var", "-backend-config")
@@ -43,12 +54,7 @@ class Invocation(NamedTuple):
 
     @property
     def argv(self) -> list[str]:
-        command = self.command.split(" ", 1) if self.nested else filter(None, [self.command])
-        return [*self.options, *command, *self.arguments]
-
-    @property
-    def nested(self) -> bool:
-        return self.command.partition(" ")[0] in glance.GROUPS
+        return [*self.options, *filter(None, self.command.split(" ")), *self.arguments]
 
     @property
     def arguments(self) -> list[str]:
@@ -98,6 +104,17 @@ class Invocation(NamedTuple):
         kept = [word for word in self.tail if word in ANYWHERE]
         return self._replace(tail=(*(["--"] if dashes else []), *operands, *kept))
 
+    def absorbing(self, value: str, count: int) -> "Invocation":
+        """Give the last flag a value that takes in the next `count` words, and read on."""
+        flags, tail = _take_flags(list(self.tail[count:]))
+        last = self.flags[-1].with_value(value)
+        return self._replace(flags=(*self.flags[:-1], last, *flags), tail=tuple(tail))
+
+    def with_values(self, change: Callable[[Flag, str], str]) -> "Invocation":
+        """Pass each flag's value through `change`."""
+        flags = (f if f.value is None else f.with_value(change(f, f.value)) for f in self.flags)
+        return self._replace(flags=tuple(flags))
+
     def masked(self) -> "Invocation":
         """A copy that is safe to show: variable and backend values are hidden."""
         rest = list(self.tail)
@@ -118,6 +135,8 @@ def _mask(flag: Flag) -> Flag:
 def parse(args: list[str], environ: Mapping[str, str] | None = None) -> Invocation:
     """Read `args`, with the arguments that `environ` adds in their place."""
     start, end = glance.locate_command(args)
+    if any(" " in word for word in args[start:end]):  # no command has one
+        return Invocation(tail=tuple(args))
     command = " ".join(args[start:end])
     added = words.from_environment(command, environ) if environ and command else []
     flags, tail = _take_flags([*added, *args[end:]])

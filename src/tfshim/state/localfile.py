@@ -24,6 +24,13 @@ def read(path: str) -> bytes:
         return b""
 
 
+def is_legacy(path: str) -> bool:
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        return bool(re.match(rb'\s*\{\s*"version":\s*[123]\b', file.read(100)))
+
+
 @contextmanager
 def locked(path: str, invocation: Invocation) -> Iterator[FileIO]:
     """Open the file for an edit, with the user's -lock and -lock-timeout."""

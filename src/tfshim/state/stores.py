@@ -113,6 +113,15 @@ def source(call: Call) -> Store:
     return FileStore(call, call.path(workspaces, call.workspace, "terraform.tfstate"))
 
 
+def readable(call: Call) -> Store:
+    """Like `source`, but a 0.11 file comes as a newer binary sees it: in the current format."""
+    store = source(call)
+    pullable = isinstance(store, FileStore) and not store.flags and call.binary.since("0.12")
+    if pullable and localfile.is_legacy(store.location):
+        return BackendStore(call, store.location)
+    return store
+
+
 def destination(call: Call) -> Store:
     """The state that the command writes."""
     store, named = source(call), call.invocation.value("-state-out")

@@ -4,7 +4,7 @@ A refresh would do it too, but drops every object that is gone. So a plan, which
 state, runs the provider's own upgrader, and only the stale instances are copied out of it.
 """
 
-from tfshim import notes, scratch
+from tfshim import notes, scratch, shells
 from tfshim.errors import ShimError
 from tfshim.invocation.address import Address
 from tfshim.state import document, stores
@@ -41,7 +41,7 @@ def spliced(state: State, planned: State, stale: list[Address]) -> State:
     if gone := [str(place) for place in stale if place not in fresh]:
         raise ShimError(
             f"{notes.listed(gone)} cannot be upgraded, as the object no longer exists. If that "
-            f"is expected, run: {notes.pasteable('terraform', 'state', 'rm', *gone)}"
+            f"is expected, run: {shells.pasteable('terraform', 'state', 'rm', *gone)}"
         )
     wanted = set(stale)
 

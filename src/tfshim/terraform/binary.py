@@ -59,7 +59,9 @@ def is_wrapper(path: str) -> bool:
 
 def probe(binary: Binary, chdir: str = "") -> Binary:
     """Ask for the version. A wrapper's users wait for this on each call, so it skips plumbum."""
-    args = [f"-chdir={chdir}", "version"] if chdir and binary.wrapper else ["version"]
+    args = (
+        [f"-chdir={chdir}", "version"] if binary.wrapper and os.path.isdir(chdir) else ["version"]
+    )
     # With no data directory, old releases do not start every provider to ask for its version.
     blank = {"TF_CLI_ARGS": "", "TF_CLI_ARGS_version": "", "TF_DATA_DIR": os.devnull + ".none"}
     try:

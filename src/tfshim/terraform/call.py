@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tfshim import notes
 from tfshim.invocation import glance, words
-from tfshim.invocation.parse import Invocation
+from tfshim.invocation.parse import Invocation, parse
 from tfshim.settings import Settings
 from tfshim.terraform import interrupts
 from tfshim.terraform.binary import Binary
@@ -73,6 +73,14 @@ class Call(NamedTuple):
 
     def instead(self, invocation: Invocation) -> "Call":
         return self._replace(invocation=invocation)
+
+    @property
+    def typed(self) -> list[str]:
+        """The arguments without those from the environment."""
+        return self.command_line()[0]
+
+    def retyped(self, args: list[str]) -> Invocation:
+        return self.invocation if args == self.typed else parse(args, os.environ)
 
     def command_line(self) -> tuple[list[str], dict[str, str]]:
         """The arguments and the environment that make Terraform see exactly this invocation."""

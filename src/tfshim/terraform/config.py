@@ -79,6 +79,16 @@ def descend(call: Call, names: Sequence[str]) -> list[Module]:
     return chain
 
 
+def block_of(call: Call, target: address.Address) -> Block | None:
+    """The block that declares a resource, or calls a module."""
+    names = [step.name for step in target.module]
+    parents = names if target.mode else names[:-1]
+    chain = descend(call, parents)
+    if len(chain) <= len(parents):
+        return None
+    return chain[-1].resource(target) if target.mode else chain[-1].find("module", names[-1])
+
+
 def declares(call: Call, target: address.Address) -> bool | None:
     """Whether a module or resource is in the configuration; None if that cannot be told."""
     names = [step.name for step in target.module]

@@ -9,6 +9,7 @@ from tfshim import notes
 # Takes each piece of output, then b"" at the end, and returns what to show.
 Filter = Callable[[bytes], bytes]
 MAX_KEPT_ERRORS = 16 * 1024 * 1024  # TF_LOG=trace can write gigabytes; the errors come last
+_BEFORE_ERROR = rb"(?m)^(?:\x1b\[[0-9;]*m|\s|\xe2\x95\xb7|\xe2\x94\x82){0,30}"
 
 
 class Result(NamedTuple):
@@ -28,17 +29,19 @@ class HoldErrors:
 
     def __init__(self) -> None:
         self.held = bytearray()
+        self._undecided = b""  # colour and blank lines, which may be how an error begins
 
     def __call__(self, data: bytes) -> bytes:
-        if not self.held:
-            found = re.search(
-                rb"(?m)^(?:\x1b\[[0-9;]*m|\s|\xe2\x95\xb7|\xe2\x94\x82){0,30}Error: ", data
-            )
-            start = found.start() if found else len(data)
-            self.held += data[start:]
-            return data[:start]
-        self.held += data
-        return b""
+        if self.held:
+            self.held += data
+            return b""
+        text = self._undecided + data
+        found = data and re.search(_BEFORE_ERROR + rb"(?:(Error: )|\Z)", text)
+        start = found.start() if found else len(text)
+        self._undecided = text[start:]
+        if found and found[1]:
+            self.held += text[start:]
+        return text[:start]
 
 
 class Stream:

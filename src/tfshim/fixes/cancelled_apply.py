@@ -1,0 +1,33 @@
+"""Old releases ignore a signal sent to their process, or stop and then report success.
+
+Before 1.1 the process that a CI runner signals is only a launcher. Before 0.15 a cancelled
+apply prints "Apply complete!" and exits 0, with the work half done.
+"""
+
+from tfshim import notes
+from tfshim.fixes import Fix, Run
+from tfshim.terraform.call import Call
+from tfshim.terraform.streams import Result
+
+ID = "cancelled-apply"
+
+
+def recover(call: Call, run: Run) -> Result:
+    result = run(call)  # supervision is what delivers the signal
+    # Terraform's own line also tells of a signal that went to it and not to the shim.
+    heard = b"Interrupt received.\nPlease wait for Terraform" in result.stdout
+    if result.status or not (result.interrupted or heard):
+        return result
+    notes.note(ID, "the run was cancelled and may be unfinished, so its exit status is 1, not 0")
+    return result._replace(status=1, interrupted=True)
+
+
+FIX = Fix(
+    id=ID,
+    summary="Delivers a cancellation as one interrupt, and fails the apply that it cut short.",
+    report="https://github.com/hashicorp/terraform/issues/26738",
+    versions={"terraform": "<1.1"},
+    commands=("apply", "destroy", "refresh"),
+    order=45,
+    recover=recover,
+)

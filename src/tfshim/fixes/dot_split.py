@@ -1,0 +1,73 @@
+"""PowerShell splits an unquoted `-flag=a.b` at its first dot, into `-flag=a` and `.b`."""
+
+import os
+import re
+
+from tfshim import notes
+from tfshim.fixes import EVERY_RELEASE, Fix, Rewrite, rewritten
+from tfshim.invocation import damage, glance
+from tfshim.invocation.parse import (
+    ADDRESS_FLAGS,
+    DIRECTORY_FLAGS,
+    INPUT_FLAGS,
+    VALUE_FLAGS,
+    parse,
+)
+from tfshim.terraform import planfile
+from tfshim.terraform.call import Call
+
+
+def _belongs(call: Call, name: str, value: str, fragment: str) -> bool:
+    """Whether `fragment` is the rest of the value, and cannot be an operand."""
+    if name == "-chdir":  # no command starts with a dot
+        return True
+    if name in ADDRESS_FLAGS:
+        whole = value + fragment
+        return not os.path.exists(call.path(fragment)) and bool(
+            damage.shapes(whole) or damage.is_open(whole)
+        )
+    place = call.path(fragment)
+    if planfile.is_plan(place) or name == "-parallelism":
+        return False
+    if not value:
+        return name in DIRECTORY_FLAGS or not os.path.isdir(place)
+    if os.path.isdir(place) or (re.match(r"\.\.?[/\\]", fragment) and value[-1] not in "/\\"):
+        return False
+    if name in INPUT_FLAGS and os.path.exists(call.path(value + fragment)):
+        return True
+    # A plan that is missing must stay an error, and not become an apply of something else.
+    maybe_a_plan = call.invocation.command == "apply" and "plan" in fragment.lower()
+    stands = name in INPUT_FLAGS and os.path.isfile(call.path(value))
+    return not (os.path.exists(place) or maybe_a_plan or stands)
+
+
+def rewrite(call: Call) -> Rewrite | None:
+    args: list[str] = []
+    names = []
+    for word in call.typed:
+        halved = (
+            args and word.startswith(".") and re.fullmatch(r"(-[a-z][a-z-]*)=([^.]*)", args[-1])
+        )
+        if halved and halved[1] in VALUE_FLAGS | {"-chdir"}:
+            so_far = parse(args)
+            last = [so_far.flags[-1].words[0]] if so_far.flags else list(so_far.options[-1:])
+            is_flag = last == args[-1:] and not so_far.tail
+            if is_flag and _belongs(call.instead(so_far), halved[1], halved[2], word):
+                args[-1] += word
+                names.append(halved[1])
+                continue
+        args.append(word)
+    said = notes.listed(list(dict.fromkeys(names)))
+    return rewritten(call, call.retyped(args), f"joined {said}, which the shell split at a dot")
+
+
+FIX = Fix(
+    id="dot-split",
+    summary="Joins a flag's value that PowerShell split at its first dot.",
+    report="https://github.com/hashicorp/terraform/issues/34125",
+    versions=EVERY_RELEASE,
+    commands=(glance.ANY_COMMAND,),
+    marks=(glance.DAMAGED,),
+    order=20,
+    rewrite=rewrite,
+)

@@ -1,0 +1,76 @@
+"""Windows PowerShell's `>` writes UTF-16, and its `-Encoding utf8` adds a byte order mark.
+
+Terraform gets a private UTF-8 copy. The user's file is not changed.
+"""
+
+import os
+import sys
+
+from tfshim import files, notes, scratch
+from tfshim.errors import ShimError
+from tfshim.fixes import EVERY_RELEASE, Fix, Rewrite, Run, rewritten
+from tfshim.invocation.parse import Flag
+from tfshim.terraform import encodings
+from tfshim.terraform.call import Call
+from tfshim.terraform.streams import Result
+
+ID = "file-encoding"
+_FLAGS = ("-var-file", "-backend-config")
+MAX_BYTES = 2 * 1024**3
+
+
+def _as_utf8(call: Call, name: str) -> str:
+    if not encodings.unreadable(call, path := call.path(name)):
+        return name
+    text = files.read_text(path, MAX_BYTES)
+    if call.invocation.command == "state push" and encodings.garbled(text):
+        raise ShimError(
+            "the shell garbled the non-ASCII text in this state, and pushing it would corrupt "
+            'names and values. Pull it again with: cmd /c "terraform state pull > state.json"'
+        )
+    return scratch.save(os.path.basename(path), text.encode())  # the name's ending matters
+
+
+def rewrite(call: Call) -> Rewrite | None:
+    names = []
+
+    def swap(name: str) -> str:
+        if (copy := _as_utf8(call, name)) != name:
+            names.append(name)
+        return copy
+
+    def swap_value(flag: Flag, value: str) -> str:
+        return swap(value) if flag.name in _FLAGS else value
+
+    new = call.invocation.with_values(swap_value)
+    if new.command == "state push" and len(new.operands) == 1:
+        copy = swap(new.operands[0])
+        new = new.with_operands(copy) if names else new
+    return rewritten(call, new, f"Terraform cannot read {notes.listed(names)}; using a UTF-8 copy")
+
+
+def recover(call: Call, run: Run) -> Result:
+    """`state push -`. Terraform would read all of stdin too, before it did anything."""
+    spooled = scratch.save("stdin.tfstate", sys.stdin.buffer.read())
+    try:
+        readable = _as_utf8(call, spooled)
+    except ShimError as error:  # stdin is used up, so the plain run cannot be the fallback
+        notes.note(ID, str(error))
+        readable = spooled
+    if readable != spooled:
+        notes.note(ID, "Terraform cannot read the encoding of stdin; using a UTF-8 copy")
+    return run(call._replace(stdin=readable))
+
+
+FIX = Fix(
+    id=ID,
+    summary="Lets `state push`, `-var-file` and `-backend-config` take UTF-16 and BOM files.",
+    report="https://github.com/hashicorp/terraform/issues/24986",
+    versions=EVERY_RELEASE,
+    commands=("init", "plan", "apply", "destroy", "refresh", "import", "console", "state push"),
+    marks=(*_FLAGS, "state push"),
+    order=38,
+    rewrite=rewrite,
+    when=lambda call: (call.invocation.command, call.invocation.operands) == ("state push", ["-"]),
+    recover=recover,
+)

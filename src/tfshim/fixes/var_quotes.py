@@ -1,0 +1,82 @@
+"""Shells strip the inner quotes from `-var 'zones=["a","b"]'`, and Terraform rejects the rest.
+
+A value that Terraform accepts is never rewritten, since a working pipeline may depend on it.
+"""
+
+import re
+
+from tfshim import notes
+from tfshim.fixes import EVERY_RELEASE, Fix, Rewrite
+from tfshim.invocation import glance, values
+from tfshim.invocation.parse import Flag, Invocation
+from tfshim.terraform import config
+from tfshim.terraform.call import Call
+
+
+def _reading(call: Call, assignment: str) -> values.Reading | None:
+    name, _, value = assignment.partition("=")
+    if not value.lstrip().startswith(("[", "{")):
+        return None
+    block = config.root(call).find("variable", name)
+    declared = block.attributes.get("type") if block else None
+    return (
+        values.read(value, values.parse_type(declared.text or declared.source))
+        if declared
+        else None
+    )
+
+
+def _joined(call: Call, invocation: Invocation) -> Invocation:
+    """Take back the pieces that were split off between a value's elements."""
+    while invocation.flags and invocation.flags[-1].name == "-var":
+        text = invocation.flags[-1].value or ""
+        for count, word in enumerate(invocation.tail, 1):
+            closes = word.startswith(("]", "}"))
+            if not (closes or word[:1] in ("=", ":") or re.search(r"[,:=\[{]$", text)):
+                return invocation
+            text += word if closes else " " + word
+            if _reading(call, text):
+                invocation = invocation.absorbing(text, count)
+                break
+        else:
+            break
+    return invocation
+
+
+def rewrite(call: Call) -> Rewrite | None:
+    mended, misread = [], []
+
+    def mend(flag: Flag, assignment: str) -> str:
+        reading = _reading(call, assignment) if flag.name == "-var" else None
+        name = assignment.partition("=")[0]
+        if reading and reading.misread:
+            misread.append(name)
+        new = f"{name}={reading.text}" if reading and reading.rejected else assignment
+        if flag.name == "-var" and new not in call.invocation.values("-var"):
+            mended.append(name)
+        return new
+
+    invocation = _joined(call, call.invocation).with_values(mend)
+    said = []
+    if mended:
+        said.append(
+            f"put back the quotes in -var {notes.listed(mended)}, taking each comma to end an item"
+        )
+    if misread:
+        said.append(
+            f"Terraform reads the unquoted items of -var {notes.listed(misread)} as numbers or "
+            "sums, not as they are written. Quote them, or use a -var-file"
+        )
+    return Rewrite(call.instead(invocation), "; ".join(said)) if said else None
+
+
+FIX = Fix(
+    id="var-quotes",
+    summary="Restores the quotes inside a list or map given to `-var`, by its declared type.",
+    report="",
+    versions=EVERY_RELEASE | {"terraform": ">=0.12"},
+    commands=("plan", "apply", "destroy", "refresh", "import", "console", "test", "init"),
+    marks=(glance.DAMAGED,),
+    order=28,
+    rewrite=rewrite,
+)

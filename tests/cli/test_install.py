@@ -1,0 +1,90 @@
+import os
+import shutil
+import sys
+
+import pytest
+
+from tests.sandbox import executable, ok
+from tfshim import installer
+from tfshim.cli import COMMANDS
+from tfshim.releases.search import is_shim, program_name, set_aside
+from tfshim.settings import Settings
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs sh")
+
+
+def test_install_twice_use_and_uninstall(box):
+    box.standin("1.15.5", {"fmt": {"exit": 3}})
+    folder = box.home / "tfshim" / "bin"
+    for _ in range(2):
+        assert "guard is on" in ok(box.tfshim("install")).stdout
+    assert sorted(os.listdir(folder)) == [program_name("terraform"), program_name("tofu")]
+    ok(box.run(folder / program_name("terraform"), "fmt"), 3)
+    ok(box.tfshim("run", "fmt"), 3)
+    ok(box.tfshim("install", "--dir", "mine"))
+    ok(box.tfshim("uninstall"))
+    assert os.listdir(folder) == os.listdir(box.dir / "mine") == []
+
+
+def test_other_peoples_files_are_never_touched(box):
+    before = sorted(os.listdir(box.standin("1.15.5").bin))
+    assert "not tfshim's" in ok(box.tfshim("install", "--dir", box.bin), 1).stderr
+    ok(box.tfshim("uninstall", "--dir", box.bin))
+    assert sorted(os.listdir(box.bin)) == before and not is_shim(box.bare_path)
+
+
+def test_replace_serves_an_absolute_path_and_is_reversible(box):
+    path = box.root / "opt" / program_name("terraform")
+    original = box.standin("0.12.31", path=path) and path.read_bytes()
+    for _ in range(2):
+        ok(box.tfshim("install", "--replace", path))
+        assert "address-quotes" in ok(box.run(path, "state", "show", "a.b[c]")).stderr
+    assert box.explain("fmt", TFSHIM_TERRAFORM=str(path))["binary"] == set_aside(str(path))
+    for _ in range(2):
+        ok(box.tfshim("uninstall", "--replace", path))
+        assert path.read_bytes() == original and not os.path.exists(set_aside(str(path)))
+
+
+@pytest.mark.parametrize("step", ["link", "replace"])
+def test_the_real_binary_survives_a_kill_during_replace(here, monkeypatch, step):
+    path = here.standin("0.12.31").bare_path
+    original, settings = here.read(path), Settings(home=str(here.home))
+
+    def killed(*_, **__):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(os, step, killed)
+        installer.replace(path, settings)
+    assert here.read(path) == original
+    installer.replace(path, settings)
+    installer.uninstall(path)
+    assert here.read(path) == original
+
+
+@posix
+def test_the_path_line_survives_any_directory_name(box):
+    odd = box.root / "it's $(a) dir"
+    line = ok(box.tfshim("env", "bash", "--dir", odd)).stdout
+    assert box.run("sh", "-c", line + 'echo "$PATH"').stdout.startswith(f"{odd}:")
+
+
+@posix
+def test_an_interpreter_with_a_space_in_its_path(here, monkeypatch):
+    python = here.root / "my $python" / "python"
+    executable(python, f'#!/bin/sh\nexec {shutil.which(sys.executable)} "$@"\n')
+    here.standin("1.15.5", {"fmt": {"exit": 3}})
+    monkeypatch.setattr(sys, "executable", str(python))
+    installer.install([here.shim_path], Settings(home=str(here.home)))
+    ok(here.shim("fmt"), 3)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_has_help_with_an_example(box, command):
+    assert "tfshim" in ok(box.tfshim(command, "--help")).stdout.partition("Example:")[2]
+
+
+@pytest.mark.parametrize("args", [["instal"], ["install", "--bad"], ["env", "x"], ["fixes", "x"]])
+def test_mistakes_get_one_line(box, args):
+    done = ok(box.tfshim(*args), 1)
+    assert (done.stdout, done.stderr.count("\n")) == ("", 1)

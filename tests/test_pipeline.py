@@ -1,0 +1,117 @@
+import sys
+
+import pytest
+
+from tests.builders import call_of
+from tests.sandbox import executable, notes, ok
+from tfshim import pipeline
+from tfshim.errors import ShimError
+from tfshim.fixes import Fix
+from tfshim.terraform.streams import Result
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs sh")
+
+
+@pytest.mark.parametrize("command", ["fmt", "plan"])
+@pytest.mark.parametrize("status", [0, 1, 2, 3])
+def test_output_and_status_pass_through(box, command, status):
+    answer = {"stdout": "é\r\n\x1b[0m", "stderr": "e\n", "exit": status}
+    done = box.standin("0.12.31", {command: answer}).shim(command, "a b", "", '"&^%PATH%\\')
+    assert (done.returncode, done.stdout, done.stderr) == (status, answer["stdout"], "e\n")
+    assert box.calls()[0]["argv"] == [command, "a b", "", '"&^%PATH%\\']
+
+
+def test_no_binary(box):
+    (note,) = notes(ok(box.shim("plan"), 127))
+    assert "TFSHIM_TERRAFORM" in note
+    assert len(notes(ok(box.shim("plan", TFSHIM_TERRAFORM=box.shim_path), 127))) == 1
+
+
+def test_an_unknown_version_passes_through(box):
+    assert ok(box.standin("nightly").shim("state", "show", "a.b[c]")).stderr == ""
+    assert box.calls()[0]["argv"] == ["state", "show", "a.b[c]"]
+
+
+def test_a_corrupt_cache_heals(box):
+    ok(box.standin("1.15.5").shim("fmt"))
+    for damage in (lambda data: data[:-9] + b"\0" * 9, lambda data: b"", lambda data: b"junk" * 9):
+        for entry in (box.home / "tfshim" / "cache").iterdir():
+            entry.write_bytes(damage(entry.read_bytes()))
+        assert ok(box.shim("fmt")).stderr == ""
+
+
+def test_no_usable_home(box):
+    box.write({"file": ""}).standin("1.15.5")
+    assert ok(box.shim("plan", TFSHIM_HOME=str(box.dir / "file"))).stderr == ""
+
+
+def test_a_corrupt_state_is_reported_once_and_left(box):
+    box.write({"terraform.tfstate": '{"version": 4, "reso'}).standin("0.12.19")
+    (note,) = notes(box.shim("destroy"))
+    assert "not valid Terraform state" in note and box.backups() == []
+    assert box.read() == b'{"version": 4, "reso'
+
+
+@posix
+def test_a_version_manager_is_asked_in_each_directory_each_time(box):
+    executable(box.bin / "terraform", '#!/bin/sh\necho "Terraform v$(cat chosen)"\n')
+    for version in ("0.12.19", "1.15.5"):
+        assert box.write({"chosen": version}).explain("apply")["version"] == version
+
+
+@posix
+@pytest.mark.parametrize("args", [["fmt"], ["state", "show", "a.b[c]"]])
+def test_a_wrapper_that_calls_back_is_passed_once(box, args):
+    executable(box.root / "manager" / "terraform", '#!/bin/sh\nexec terraform "$@"\n')
+    path = f"{box.shims}:{box.root / 'manager'}"
+    ok(box.shim(*args, PATH=path), 127)
+    done = ok(box.standin("1.15.5").shim(*args, PATH=f"{path}:{box.bin}"))
+    assert (len(box.calls()), len(notes(done))) == (1, len(args) // 3)
+
+
+@posix
+def test_a_wrapper_that_never_ends_is_stopped(box):
+    executable(box.bin / "terraform", '#!/bin/sh\nexec terraform "$@" x\n')
+    assert "keeps calling" in ok(box.shim("fmt"), 1).stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize("command", ["fmt", "plan"])
+@pytest.mark.parametrize("locale", [{}, {"LC_CTYPE": "C"}, {"LC_CTYPE": "C.UTF-8"}])
+def test_python_leaks_nothing_into_the_child(box, command, locale):
+    report = 'echo "Terraform v1.15.5"; grep SigIgn /proc/$$/status; env | grep -v TRAIL | grep . | sort'
+    executable(box.bin / "terraform", f"#!/bin/sh\n{report}\n")
+    del box.env["LANG"]
+    for _ in ("worked out", "cached"):
+        assert box.shim(command, **locale).stdout == box.bare(command, **locale).stdout
+
+
+@posix
+def test_death_by_signal_is_passed_on(box):
+    executable(box.bin / "terraform", '#!/bin/sh\necho "Terraform v1.15.5"; kill -USR1 $$\n')
+    assert box.shim("plan").returncode == box.bare("plan").returncode < 0
+
+
+def crash(*_):
+    raise ValueError("hunter2")
+
+
+@pytest.mark.parametrize("recover", [crash, lambda call, run: crash(run(call))])
+def test_a_fix_that_crashes_costs_one_line_and_one_run(capfd, recover):
+    runs = []
+    fix = Fix("x", "", "", {}, (), recover=recover)
+    result = pipeline._recover(
+        fix, lambda c: runs.append(c) or Result(2), call_of("1.15.5", "plan")
+    )
+    assert (result.status, len(runs)) == (2, 1)
+    said = capfd.readouterr().err
+    assert "ValueError" in said and "hunter2" not in said
+
+
+def test_a_guard_that_fails_inside_a_fix_stops_everything():
+    def guard(call):
+        raise ShimError("stop")
+
+    fix = Fix("x", "", "", {}, (), recover=lambda call, run: run(call))
+    with pytest.raises(ShimError):
+        pipeline._recover(fix, guard, call_of("1.15.5", "apply"))
