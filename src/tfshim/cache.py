@@ -28,8 +28,8 @@ def listing(folder: str, suffixes: tuple[str, ...]) -> list[str]:
 
 
 def _own_variables() -> dict[str, str]:
-    # Approval codes change with each run, and a mirror's address can hold a password.
-    unstored = ("TFSHIM_APPROVE", "TFSHIM_MIRROR")
+    # Approval codes and the trail change with each run, and a mirror's address can hold a password.
+    unstored = ("TFSHIM_APPROVE", "TFSHIM_MIRROR", "TFSHIM_TRAIL")
     return {
         name: os.environ[name]
         for name in os.environ

@@ -136,7 +136,9 @@ def _key(raw: str, clues: _Clues, split: bool) -> Key:
     quoted = re.fullmatch(address.QUOTED, raw.strip())
     if split and " " in raw:
         inner = address.unquote(quoted[0]) if quoted else unwrapped(raw.strip(), _ANY_QUOTES) or raw
-        if len((inner or "").split()) != 1 or quoted:
+        words = (inner or "").split()
+        padded = any(key.split() == words for key in clues.known() if isinstance(key, str))
+        if len(words) != 1 or quoted or padded:
             return _respaced(inner or "", clues)
         raw = raw.replace(" ", "")  # PowerShell splits at the quote itself
     if quoted:

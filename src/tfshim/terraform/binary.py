@@ -64,6 +64,7 @@ def probe(binary: Binary, chdir: str = "") -> Binary:
     )
     # With no data directory, old releases do not start every provider to ask for its version.
     blank = {"TF_CLI_ARGS": "", "TF_CLI_ARGS_version": "", "TF_DATA_DIR": os.devnull + ".none"}
+    blank[handover.PROBING] = "1"
     try:
         answer = subprocess.run(
             [binary.path, *args],

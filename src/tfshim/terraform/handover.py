@@ -4,6 +4,7 @@ import os
 import sys
 
 TRAIL = "TFSHIM_TRAIL"
+PROBING = "TFSHIM_PROBING"
 
 
 def undo_locale_coercion() -> None:
@@ -31,9 +32,10 @@ def visited(args: list[str]) -> list[str]:
     """The wrappers that this very command came through. A provisioner's is another command."""
     if TRAIL not in os.environ:
         return []
-    prefix = _signature(args, dict(os.environ)) + " "
-    lines = os.environ[TRAIL].splitlines()
-    return [line.removeprefix(prefix) for line in lines if line.startswith(prefix)]
+    trail = [line.partition(" ") for line in os.environ[TRAIL].splitlines()]
+    own = _signature(args, dict(os.environ))
+    # A version probe starts nothing new, however a wrapper changes its arguments.
+    return [wrapper for signature, _, wrapper in trail if signature == own or PROBING in os.environ]
 
 
 def _signature(args: list[str], environ: dict[str, str]) -> str:
