@@ -45,7 +45,7 @@ def tool(name):
 
 
 def plugins(layout):
-    """The providers: "flat" for 0.11 and 0.12, or as a "mirror" for later releases."""
+    """The providers: for "0.11", "flat" for 0.12, or as a "mirror" for later releases."""
     return CACHE / "plugins" / layout
 
 
@@ -92,7 +92,8 @@ def _lay_out_providers():
         prefix = _prefix(f"terraform-provider-{name}=={version}")
         source = next(p for p in prefix.rglob(f"terraform-provider-{name}_v*") if p.is_file())
         mirrored = [plugins("mirror") / h / "hashicorp" / name / version / system for h in hosts]
-        for folder in (plugins("flat"), *mirrored):
+        oldest = [plugins("0.11")] if version < "3" else []  # it would pick one that it cannot run
+        for folder in (*oldest, plugins("flat"), *mirrored):
             if not (folder / source.name).exists():
                 folder.mkdir(parents=True, exist_ok=True)
                 shutil.copy2(source, folder / source.name)

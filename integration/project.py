@@ -29,7 +29,7 @@ class Project(Sandbox):
         flat.parent.mkdir(exist_ok=True)
         flat.unlink(missing_ok=True)
         if self.before("0.13"):
-            flat.symlink_to(binaries.plugins("flat"))
+            flat.symlink_to(binaries.plugins("0.11" if self.before("0.12") else "flat"))
         else:
             mirror = f'filesystem_mirror {{\n  path = "{binaries.plugins("mirror")}"\n}}'
             lines += f"provider_installation {{\n{mirror}\n}}\n"

@@ -20,7 +20,9 @@ def answer(step, backend=None):
 
 
 def resources(state):
-    """A state's resources in a fixed order, since 0.12 writes them in any."""
-    return sorted(
-        state["resources"], key=lambda r: [r.get(k, "") for k in ("module", "mode", "type", "name")]
-    )
+    """A state's resources in a fixed order, since Terraform writes them in any."""
+    entries = [
+        r | {"instances": sorted(r["instances"], key=lambda i: repr(i.get("index_key")))}
+        for r in state["resources"]
+    ]
+    return sorted(entries, key=lambda r: [r.get(k, "") for k in ("module", "mode", "type", "name")])

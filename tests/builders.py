@@ -37,7 +37,9 @@ def decoded(state):
 def ids(state):
     """Address -> id, for a state as JSON."""
     return {
-        str(place): json.loads(bytes(instance.fields["attributes"]))["id"]
+        str(place): json.loads(
+            bytes(instance.fields.get("attributes") or instance.fields["attributes_flat"])
+        )["id"]
         for place, instance in decoded(state).objects()
     }
 

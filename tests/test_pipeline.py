@@ -79,7 +79,9 @@ def test_a_wrapper_that_never_ends_is_stopped(box):
 @pytest.mark.parametrize("command", ["fmt", "plan"])
 @pytest.mark.parametrize("locale", [{}, {"LC_CTYPE": "C"}, {"LC_CTYPE": "C.UTF-8"}])
 def test_python_leaks_nothing_into_the_child(box, command, locale):
-    report = 'echo "Terraform v1.15.5"; grep SigIgn /proc/$$/status; env | grep -v TRAIL | grep . | sort'
+    report = (
+        'echo "Terraform v1.15.5"; grep SigIgn /proc/$$/status; env | grep -v TRAIL | grep . | sort'
+    )
     executable(box.bin / "terraform", f"#!/bin/sh\n{report}\n")
     del box.env["LANG"]
     for _ in ("worked out", "cached"):

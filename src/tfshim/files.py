@@ -33,12 +33,16 @@ def private_directory(path: str) -> str:
     return path
 
 
+def private_opener(path: str, flags: int) -> int:
+    return os.open(path, flags | os.O_CREAT, 0o600)
+
+
 def publish(path: str, data: bytes, mode: int = 0o600, durable: bool = True) -> None:
     """Put `data` at `path` whole or not at all."""
     folder, name = os.path.split(path)
     draft = os.path.join(folder, f".{name}.{os.urandom(4).hex()}.part")
     try:
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        with open(draft, "xb", opener=private_opener) as file:
             file.write(data)
             file.flush()
             if durable:

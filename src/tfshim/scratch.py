@@ -26,7 +26,7 @@ def in_use() -> bool:
 
 
 def remove() -> None:
-    if _made:
+    while _made:  # two threads may each have made one
         import shutil
 
         shutil.rmtree(_made.pop(), ignore_errors=True)

@@ -3,7 +3,6 @@ import stat
 import subprocess
 import sys
 
-import msgspec
 import pytest
 
 from tests.builders import call_of, ids, state_of
@@ -92,9 +91,13 @@ def test_the_file_keeps_its_inode_for_a_terraform_that_waits_on_it(store):
 def test_backups_expire_by_number_and_by_age(here, store, monkeypatch):
     monkeypatch.setattr(history, "MOST_PER_STATE", 3)
     settings = store.call.settings
-    made = [history.finish(settings, history.begin(store, "x", store.read())) for _ in range(5)]
+    snapshot = store.read()
+
+    def record():
+        entry = history.begin(store, "x", snapshot)
+        return history.finish(settings, entry, snapshot.state, snapshot.state, "result")
+
+    made = [record() for _ in range(5)]
     assert history.entries(settings) == made[:1:-1]
-    aged = msgspec.structs.replace(made[2], time=made[2].time - 15 * 86400)
-    history.finish(settings, aged)
-    history.finish(settings, made[4])
-    assert history.entries(settings) == made[:2:-1] and len(here.backups()) == 2
+    monkeypatch.setattr(history.time, "time", lambda: made[-1].time + 15 * 86400)
+    assert [record()] == history.entries(settings) and len(here.backups()) == 1

@@ -12,7 +12,7 @@ from plumbum import cli
 from tfshim import __version__, notes, pipeline
 from tfshim.decision import Decision, decide
 from tfshim.errors import ShimError
-from tfshim.invocation.parse import parse
+from tfshim.invocation.parse import flag, parse
 from tfshim.releases.resolve import preferred_name
 from tfshim.settings import nearest
 from tfshim.terraform.call import Call
@@ -24,6 +24,14 @@ COMMANDS = {
     "run": "run Terraform through the shim, with nothing installed",
     "explain": "show what the shim would do with a command",
     "fixes": "list the known faults and what is done about them",
+    "doctor": "check the set-up, the binary, the configuration and the state",
+    "repair": "make the state repairs that doctor found",
+    "moves": "find, rehearse and make moves in state",
+    "history": "list the backups of the state",
+    "undo": "take back a change to the state",
+    "get": "download and verify a release",
+    "pin": "pin this directory to a release",
+    "versions": "list the installed releases",
 }
 
 
@@ -77,6 +85,19 @@ class ProjectCommand(Command):
             return decision.call(parse(list(args), os.environ))
         except ValueError as error:
             raise ShimError(f"TF_CLI_ARGS {error}. Correct it.") from None
+
+
+class WritingCommand(ProjectCommand):
+    """A command that may write state."""
+
+    lock_timeout = cli.SwitchAttr(
+        "--lock-timeout", str, argname="DURATION", help="how long to wait for the state's lock"
+    )
+
+    def call(self, *args: str) -> Call:
+        call = super().call(*args)
+        waiting = [flag("-lock-timeout", self.lock_timeout)] if self.lock_timeout else []
+        return call.instead(call.invocation.adding(*waiting))
 
 
 def main(args: list[str]) -> int:

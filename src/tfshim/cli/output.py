@@ -2,7 +2,8 @@
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from tfshim import notes
 from tfshim.errors import ShimError
@@ -34,3 +35,19 @@ def confirm(question: str) -> None:
     notes.write(notes.STDERR, f"{question}\nType yes to go on: ".encode())
     if sys.stdin.readline().strip() != "yes":
         raise ShimError("cancelled. Nothing was changed.")
+
+
+@contextmanager
+def working(first: str) -> Iterator[Callable[[str], None]]:
+    """Show a spinner and the current step on stderr, if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
+
+    columns = (SpinnerColumn(), "{task.description}", TimeElapsedColumn())
+    console = Console(stderr=True)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as progress:
+        task = progress.add_task(first)
+        yield lambda step: progress.update(task, description=step)

@@ -34,6 +34,11 @@ class Address(NamedTuple):
     def resource(self) -> "Address":
         return self._replace(key=None)
 
+    @property
+    def twin(self) -> "Address":
+        """`r[0]` for `r`, and the reverse: a plan swaps these when `count` comes or goes."""
+        return self._replace(key=0 if self.key is None else None) if self.key in (None, 0) else self
+
     def contains(self, other: "Address") -> bool:
         """Whether `-target=self` selects `other`."""
         if self.mode:

@@ -45,5 +45,11 @@ def differences(old: Contents, new: Contents) -> list[str]:
     return sorted(name for name in old.keys() | new.keys() if old.get(name) != new.get(name))
 
 
+def identity(state: State) -> str:
+    """What tells this state from every other, and from itself after any write."""
+    return f"{state.lineage} {state.serial} {fingerprint(contents(state))}"
+
+
 def fingerprint(held: Contents) -> str:
-    return hashlib.sha256(msgspec.msgpack.encode(sorted(held.items()))).hexdigest()
+    objects = sorted(item for item in held.items() if item[1])  # empty resources come and go
+    return hashlib.sha256(msgspec.msgpack.encode(objects)).hexdigest()

@@ -10,7 +10,9 @@ from tfshim import cache, files
 from tfshim.errors import ShimError, describe
 from tfshim.settings import Settings
 from tfshim.state import stores
+from tfshim.state.document import State
 from tfshim.state.stores import Snapshot, Store
+from tfshim.terraform.binary import release
 
 FORMAT = 1
 MOST_PER_STATE = 100
@@ -31,6 +33,15 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True):
     days: int  # how long to keep it
     # The fingerprint of what the write left. Empty if the shim could not see how it ended.
     result: str = ""
+    obstacle: str = ""  # why it cannot be undone
+
+    @property
+    def is_file(self) -> bool:
+        return os.path.isabs(self.location)
+
+    @property
+    def place(self) -> tuple[str, str, str]:
+        return self.directory, self.workspace, self.location
 
 
 def folder(settings: Settings) -> str:
@@ -70,12 +81,26 @@ def begin(store: Store, action: str, before: Snapshot) -> Entry:
     return entry
 
 
-def finish(settings: Settings, entry: Entry, **outcome: object) -> Entry:
-    entry = msgspec.structs.replace(entry, **outcome)
+def finish(
+    settings: Settings, entry: Entry, before: State, after: State, result: str, obstacle: str = ""
+) -> Entry:
+    if _upgraded(before, after):
+        obstacle = "it upgraded the state to a newer Terraform, and there is no way back"
+    outcome = {"lineage": after.lineage, "result": result, "obstacle": obstacle}
+    entry = msgspec.structs.replace(entry, time=time.time(), **outcome)
     with suppress(OSError):  # the write is done; the record then says its end is unknown
         _save(settings, entry)
         _expire(settings, entry)
     return entry
+
+
+def _upgraded(before: State, after: State) -> bool:
+    """A pull hides the old version stamp, but not the old provider addresses."""
+    if not before.lineage:
+        return False
+    old, new = release(before.writer)[:2], release(after.writer)[:2]
+    legacy = any("/-/" in resource.provider for resource in before.resources)
+    return legacy or before.version != after.version or old < min(new, (0, 14))
 
 
 def discard(settings: Settings, entry_id: str) -> None:
@@ -108,9 +133,8 @@ def _save(settings: Settings, entry: Entry) -> None:
 
 def _expire(settings: Settings, latest: Entry) -> None:
     """Age is judged by each record's own limit, so that one project cannot expire another's."""
-    place = (latest.directory, latest.workspace, latest.location)
     known = entries(settings)
-    same_state = [e for e in known if (e.directory, e.workspace, e.location) == place]
+    same_state = [e for e in known if e.place == latest.place]
     too_old = [e for e in known if latest.time - e.time > e.days * 86400]
     for entry in same_state[MOST_PER_STATE:] + too_old:
         discard(settings, entry.id)

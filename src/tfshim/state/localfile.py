@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from io import FileIO
 
 from tfshim.errors import ShimError
+from tfshim.files import private_opener
 from tfshim.invocation.parse import Invocation
 
 MAX_BYTES = 1024**3
@@ -37,7 +38,7 @@ def locked(path: str, invocation: Invocation) -> Iterator[FileIO]:
     import tenacity
 
     os.makedirs(os.path.dirname(path), exist_ok=True)
-    with FileIO(path, "r+", opener=lambda p, flags: os.open(p, flags | os.O_CREAT, 0o600)) as file:
+    with FileIO(path, "r+", opener=private_opener) as file:
         parts = re.findall(r"(\d*\.?\d+)([num]?s|m|h)", invocation.value("-lock-timeout"))
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type((BlockingIOError, PermissionError)),

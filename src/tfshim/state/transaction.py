@@ -70,6 +70,6 @@ def _attempt(store: Store, action: str, edit: Edit) -> Change | None:
                 f"replaced it. Run `terraform plan`. The state from before is in {backup}."
             )
         # Recorded as tfshim wrote it: if another writer has followed, undo must see that.
-        entry = history.finish(settings, entry, result=compare.fingerprint(new))
+        entry = history.finish(settings, entry, before.state, after, compare.fingerprint(new))
     interrupts.check(earlier)
     return Change(before.state, after, entry)

@@ -34,10 +34,7 @@ def upgraded(store: stores.Store, state: State, stale: list[Address]) -> State:
 
 def spliced(state: State, planned: State, stale: list[Address]) -> State:
     fresh = {place: found for place, found in planned.objects() if not found.deposed}
-    for place in stale:  # a plan renames `r` to `r[0]`, or back, when `count` comes or goes
-        twin = place._replace(key={None: 0, 0: None}.get(place.key, place.key))  # type: ignore[arg-type]
-        if place not in fresh and twin in fresh:
-            fresh[place] = fresh[twin]
+    fresh = {place.twin: found for place, found in fresh.items()} | fresh
     if gone := [str(place) for place in stale if place not in fresh]:
         raise ShimError(
             f"{notes.listed(gone)} cannot be upgraded, as the object no longer exists. If that "

@@ -26,8 +26,8 @@ class Binary(NamedTuple):
     def __str__(self) -> str:
         return f"{PRODUCT_NAMES[self.product]} {self.version}" if self.version else self.path
 
-    def since(self, terraform: str, tofu: str | None = "0") -> bool:
-        """Whether this is the given release or a later one. `tofu=None` means never."""
+    def since(self, terraform: str | None, tofu: str | None = "0") -> bool:
+        """Whether this is the given release or a later one. None means never."""
         first = tofu if self.product == TOFU else terraform
         return first is not None and release(self.version) >= release(first)
 

@@ -59,6 +59,11 @@ class Call(NamedTuple):
         return given if self.invocation.command == "apply" and os.path.isfile(given) else ""
 
     @property
+    def destroys(self) -> bool:
+        """Whether the command itself asks for everything to be destroyed."""
+        return self.invocation.command == "destroy" or self.invocation.enabled("-destroy")
+
+    @property
     def workspace(self) -> str:
         if chosen := self.getenv("TF_WORKSPACE"):
             return chosen

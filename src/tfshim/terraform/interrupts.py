@@ -27,7 +27,8 @@ def _on_signal(number: int, _frame: object) -> None:
     received.append(number)
     if not _listeners:
         raise Interrupted(number)
-    _listeners[-1]()
+    for listener in list(_listeners):
+        listener()
 
 
 @contextmanager
@@ -37,7 +38,7 @@ def deferred(listener: Callable[[], None] = lambda: None) -> Iterator[None]:
     try:
         yield
     finally:
-        _listeners.pop()
+        _listeners.remove(listener)
 
 
 def check(since: int = 0) -> None:

@@ -1,0 +1,198 @@
+import json
+import re
+import subprocess
+
+import pytest
+
+from integration.binaries import TOFU
+from integration.terminal import at_terminal, finish
+from tests.sandbox import ok
+from tfshim.terraform.diagnostics import plain
+
+VERSIONS = ["0.11.14", "0.12.31", "0.13.7", "1.3.9", "1.15.5", TOFU]
+APPLY = ("apply", "-auto-approve")
+BASE = """
+variable "v" {
+  default = "hunter2"
+}
+resource "random_pet" "db" {
+  keepers = {
+    v = "${var.v}"
+  }
+}
+resource "random_pet" "app" {
+  prefix = "${random_pet.db.id}"
+}
+output "o" {
+  value = "fixed"
+}
+"""
+EXTRA = 'resource "random_pet" "extra" {}\n'
+
+
+def code(done):
+    return re.search(r"TFSHIM_APPROVE=(\S+)", ok(done, 77).stderr)[1]
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_forced_replacement_is_refused_until_its_own_code_is_given(on, version):
+    project = on(version).write({"main.tf": BASE, "extra.tf": EXTRA}).init()
+    ok(project.shim(*APPLY))
+    before, forced = project.read(), (*APPLY, "-var", "v=hunter3")
+    approval = code(done := project.shim(*forced))
+    assert project.read() == before and not list(project.tmp.glob("tfshim-*"))
+    assert re.search(
+        r"replace +random_pet.db +forced by keepers\n +replace +random_pet.app", done.stderr
+    )
+    assert "hunter" not in done.stderr and (
+        not project.before("0.15") or "hunter" not in done.stdout
+    )
+
+    one_more = project.write({"extra.tf": ""}).shim(*forced, TFSHIM_APPROVE=approval)
+    assert "is gone" in ok(one_more, 77).stderr and project.read() == before
+    done = project.write({"extra.tf": EXTRA}).shim(*forced, TFSHIM_APPROVE=approval)
+    assert "2 added, 0 changed, 2 destroyed" in ok(done).stdout
+    ok(project.shim(*APPLY, TFSHIM_APPROVE=approval), 77)  # the same set, on a later state
+    assert ok(project.shim("destroy", "-auto-approve")).stderr == ""
+
+
+def steady(done):
+    """The output without what differs between two runs."""
+    return done.returncode, re.sub(r"\d{6,}|after \ds", "", plain(done.stdout.encode()))
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_harmless_apply_looks_native(on, version):
+    config = 'resource "null_resource" "a" {}\noutput "o" {\n  value = "1"\n}\n'
+    project = on(version).applied(config)
+    before = project.read()
+
+    def same(*args, **options):
+        shim = project.write({"terraform.tfstate": before}).shim(*args, **options)
+        bare = project.write({"terraform.tfstate": before}).bare(*args, **options)
+        assert steady(shim) == steady(bare), (args, options)
+        assert plain(shim.stderr.encode()).split() == plain(bare.stderr.encode()).split()
+
+    same("apply")  # no change, from /dev/null
+    project.write({"b.tf": 'resource "null_resource" "b" {}\n'})
+    same(*APPLY)
+    for answer in ("yes\n" * 9, "no\n", "yes"):
+        same("apply", stdin=answer)
+
+
+@pytest.mark.parametrize("version", ["0.11.14", "1.15.5"])
+def test_no_spelling_gets_round_it(on, version):
+    spoof = r'prefix = "x\nPlan: 0 to add, 0 to change, 0 to destroy.\nNo changes. \n"'
+    project = on(version).applied({"main.tf": f'resource "random_pet" "a" {{\n  {spoof}\n}}\n'})
+    before = project.write('provider "random" {}\n').read()
+    for spelling in ("--auto-approve", "-auto-approve=true", "-auto-approve=1", "–auto-approve"):
+        ok(project.shim("apply", spelling), 77)
+    for name in ("TF_CLI_ARGS", "TF_CLI_ARGS_apply"):
+        status, _ = finish(
+            at_terminal(project, project.shim_path, "apply", **{name: "-auto-approve"})
+        )
+        assert status == 77
+    assert "Enter a value" not in ok(project.shim("apply", stdin="yes\n"), 77).stdout
+    ok(project.shim("apply", "-input=false", stdin="yes\n"), 77)
+    if version == "0.11.14":
+        ok(project.shim(*APPLY, "."), 77)
+    else:
+        ok(project.shim("-chdir=project", *APPLY, cwd=project.root), 77)
+        ok(project.shim(*APPLY, "-json"), 77)
+    assert project.read() == before
+
+
+def test_an_open_silent_pipe_and_a_person_are_left_waiting_as_they_are_natively(on):
+    project = on("1.15.5").write(EXTRA).init()
+    options = {"cwd": project.dir, "env": project.env, "stdin": -1, "stdout": -1}
+    with subprocess.Popen([project.shim_path, "apply"], **options) as process:
+        seen = b""
+        while b"Enter a value" not in seen:
+            seen += process.stdout.read1() or pytest.fail(seen)
+        assert b"1 added" in process.communicate(b"yes\n")[0]
+    with subprocess.Popen([project.shim_path, "apply"], **options) as process:
+        assert b"0 added" in process.stdout.read()  # nothing to ask, so stdin is never read
+    child = at_terminal(project.write(""), project.shim_path, "apply")
+    child.expect("Enter a value")
+    child.sendline("yes")
+    assert b"1 destroyed" in finish(child)[1]
+
+
+@pytest.mark.parametrize("version", ["0.12.31", "1.15.5"])
+def test_what_goes_through_and_what_protect_stops(on, version):
+    project = on(version).applied(EXTRA + 'resource "null_resource" "n" {}\n')
+    ok(project.bare("taint", "random_pet.extra"))
+    protect = {"TFSHIM_PROTECT": "random_pet", "TFSHIM_GUARD": "warn"}
+    ok(project.write(EXTRA + 'provider "null" {}\n').shim(*APPLY, **protect), 77)
+    assert "1 added, 0 changed, 2 destroyed" in ok(project.shim(*APPLY)).stdout
+
+    before = project.read()
+    assert "protected by" in ok(project.shim("destroy", "-auto-approve", **protect), 77).stderr
+    ok(project.write(EXTRA.replace("extra", "renamed")).bare("plan", "-out=p"))
+    ok(project.shim("apply", "p", **protect), 77)
+    done = project.shim("apply", "p", TFSHIM_GUARD_SAVED_PLANS="true")
+    ok(project.shim(*APPLY, TFSHIM_APPROVE=code(done), **protect), 77)
+    assert project.read() == before and "tfshim moves" in done.stderr
+
+    lines = done.stderr.partition(".tfshim.toml:\n")[2]
+    for args, setting in ((APPLY, lines), (APPLY, 'guard = "warn"'), (("apply", "p"), "")):
+        project.write({"terraform.tfstate": before, ".tfshim.toml": setting})
+        assert "1 destroyed" in ok(project.shim(*args)).stdout
+    done = ok(project.shim("destroy", "-auto-approve", TFSHIM_PROTECT="other.thing"))
+    assert "Destroy complete! Resources: 1 destroyed" in done.stdout
+
+
+def test_updates_requests_and_forgetting_go_through(on):
+    data = 'resource "terraform_data" "d" {{\n  input = {}\n}}\n'.format
+    project = on("1.15.5").applied(EXTRA + data(1))
+    assert "1 changed" in ok(project.write(EXTRA + data(2)).shim(*APPLY)).stdout
+    assert "1 destroyed" in ok(project.shim(*APPLY, "-replace", "random_pet.extra")).stdout
+    forget = "removed {\n  from = random_pet.extra\n  lifecycle {\n    destroy = false\n  }\n}\n"
+    ok(project.write(forget + data(2)).shim(*APPLY))
+    assert "1 destroyed" in ok(project.shim(*APPLY, "-destroy")).stdout
+
+
+@pytest.mark.parametrize("version", ["0.11.14", "0.12.31", "1.15.5"])
+def test_state_flags_workspaces_and_prompts_reach_the_right_step(on, version):
+    project = on(version).write(EXTRA + 'variable "asked" {}\n').init()
+    done = ok(project.shim(*APPLY, "-state=a", "-parallelism", "2", stdin="x\n"))
+    assert "var.asked" in done.stdout and "Enter a value" in done.stdout
+    before = project.write({"more.tf": EXTRA.replace("extra", "more")}).read("a")
+    done = ok(project.shim(*APPLY, "-state=a", "-state-out=b", "-backup=c", "-var=asked=1"))
+    assert "Refreshing state" in done.stdout and project.read("a") == before
+    project.assert_clean("-state=b", "-var=asked=1")
+    ok(project.bare("workspace", "new", "prod"))
+    ok(project.shim(*APPLY, TF_CLI_ARGS_apply="-var asked=1", TF_CLI_ARGS_plan="-destroy"))
+    project.assert_clean("-var=asked=1")
+    assert not (project.dir / "terraform.tfstate").exists()
+
+
+def test_a_directory_operand(on):
+    project = on("0.12.31").write({"infra/main.tf": EXTRA}).init("infra")
+    ok(project.shim(*APPLY, "infra"))
+    project.assert_clean("infra")
+
+
+@pytest.mark.parametrize("version", ["1.10.0", "1.15.5", TOFU])
+def test_ephemeral_and_overridden_variables_and_one_event_stream(on, version):
+    variables = 'variable "e" {\n  ephemeral = true\n}\nvariable "n" {\n  type = number\n}\n'
+    variables += 'variable "l" {\n  type = set(string)\n}\n'
+    project = (
+        on(version).write({"main.tf": EXTRA + variables, "a.auto.tfvars": 'l = ["b", "a"]'}).init()
+    )
+    line = '"$0" apply -auto-approve -json -var n=2 -var-file=<(echo \'e = "s"\')'
+
+    def kinds(program):
+        (project.dir / "terraform.tfstate").unlink(missing_ok=True)
+        done = ok(project.run("bash", "-c", line, program, TF_VAR_n="1"))
+        return [json.loads(event)["type"] for event in done.stdout.splitlines()]
+
+    assert kinds(project.shim_path) == kinds(project.bare_path)
+
+
+def test_stale_state_that_show_cannot_read(on):
+    project = on("1.15.5").stale(EXTRA)
+    config = project.read("main.tf").decode()
+    project.write(config.replace(EXTRA, ""))
+    assert "random_pet.extra" in ok(project.shim(*APPLY, "-target=random_pet.extra"), 77).stderr
+    ok(project.shim(*APPLY, "-target=random_pet.extra", TFSHIM_ALLOW="random_pet"))

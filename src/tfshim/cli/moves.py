@@ -1,0 +1,116 @@
+import itertools
+import os
+import sys
+from collections import Counter
+
+from plumbum import cli
+
+from tfshim import files, notes
+from tfshim.cli import WritingCommand
+from tfshim.cli.output import print_json, working
+from tfshim.guard import approval
+from tfshim.moves import commit, movesfile, search
+from tfshim.moves.rehearsal import rehearse
+from tfshim.moves.search import Changes, Outcome
+from tfshim.state import move, stores
+from tfshim.state.document import State
+from tfshim.terraform.call import Call
+
+
+class Moves(WritingCommand):
+    """Find the moves that keep a refactoring from rebuilding, and prove them on a copy.
+
+    What it prints can be saved, edited and passed back with --from. Arguments after -- go to
+    each plan.
+    """
+
+    EXAMPLE = "tfshim moves --apply -- -var-file=prod.tfvars"
+    source = cli.SwitchAttr("--from", str, argname="FILE", help="take the moves from FILE")
+    apply = cli.Flag("--apply", help="make the moves in state")
+    write = cli.Flag("--write", excludes=["--apply"], help="write them as moved blocks")
+    json = cli.Flag("--json", help="print JSON")
+
+    def main(self, *plan_args: str) -> None:
+        options = [arg for arg in plan_args if arg.startswith("-chdir=")]
+        call = self.call(*options, "plan", *(arg for arg in plan_args if arg not in options))
+        given = self._given()
+        store, state = commit.movable(call, self.write)
+        writes_each = not call.binary.since("0.13")
+        with working("Planning") as progress:
+
+            def rehearsed(routes: move.Routes) -> Changes:
+                progress(f"Planning on a copy with {notes.counted(len(routes), 'move')}")
+                return rehearse(call, move.moved(state, routes, writes_each))
+
+            if given is None:
+                outcome = search.discover(state, rehearsed)
+            else:
+                outcome = search.prove(state, given, rehearsed)
+        if not self.json:
+            _print(outcome)
+            sys.stdout.flush()
+        with working("Writing"):
+            done = self._commit(call, store, state, outcome)
+        if self.json:
+            print_json(_as_json(outcome) | {"done": done})
+        elif done:
+            print(f"# {done}")
+        elif outcome.pairs:
+            print("# Nothing was written. To make these moves, add --apply or --write.")
+
+    def _given(self) -> list[move.Move] | None:
+        return movesfile.read(files.read_text(self.source), self.source) if self.source else None
+
+    def _commit(self, call: Call, store: stores.Store, state: State, outcome: Outcome) -> str:
+        if not (outcome.pairs and (self.apply or self.write)):
+            return ""
+        if lost := [str(found.destination) for found in outcome.lost]:
+            reason = f"even after these moves the next plan destroys {notes.listed(lost)}."
+            approval.demand(call, "moves", reason, [state.lineage, *lost])
+        count = notes.counted(len(outcome.pairs), "move")
+        if self.write:
+            path = commit.write_blocks(call, state, outcome)
+            return f"Wrote {count} to {os.path.relpath(path)}. The next apply makes them."
+        entry_id = commit.apply(store, state, outcome.routes)
+        return f"Made {count}. To take that back: tfshim undo {entry_id}"
+
+
+def _totals(changes: Changes) -> dict[str, int]:
+    actions = Counter(action for found in changes for action in found.change.actions)
+    return {"add": actions["create"], "change": actions["update"], "destroy": actions["delete"]}
+
+
+def _print(outcome: Outcome) -> None:
+    shown = [found for found in outcome.pairs if found.source.key != move.EMPTY]
+    width = min(60, max((len(str(found.source)) for found in shown), default=0))
+    for source, destination, evidence in shown:
+        because = f"  # same {', '.join(evidence)}" if evidence else ""
+        print(f"{source!s:<{width}}  {destination}{because}")
+    if not shown:
+        print("# No moves.")
+    for sources, destinations, reason in outcome.ambiguous:
+        print(f"\n# Ambiguous ({reason}). Pair these, remove the #, and pass it with --from:")
+        for old, new in itertools.zip_longest(sources, destinations, fillvalue="?"):
+            print(f"# {old}  {new}")
+    print()
+    for name, changes in (("before", outcome.before), ("after", outcome.after)):
+        totals = ", ".join(f"{number} to {verb}" for verb, number in _totals(changes).items())
+        print(f"# Plan {name + ':':<7} {totals}")
+    for found in outcome.lost:
+        print(f"# Still destroyed after its move: {found.destination}")
+
+
+def _as_json(outcome: Outcome) -> dict[str, object]:
+    return {
+        "moves": [
+            {"from": str(source), "to": str(destination), "evidence": evidence}
+            for source, destination, evidence in outcome.pairs
+            if source.key != move.EMPTY
+        ],
+        "ambiguous": [
+            {"from": list(map(str, olds)), "to": list(map(str, news)), "reason": reason}
+            for olds, news, reason in outcome.ambiguous
+        ],
+        "before": _totals(outcome.before),
+        "after": _totals(outcome.after),
+    }

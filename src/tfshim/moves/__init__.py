@@ -1,0 +1,1 @@
+"""Finding what a refactoring moved, and proving it on a copy of the state."""

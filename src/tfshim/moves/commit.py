@@ -1,0 +1,66 @@
+"""Making rehearsed moves real: in state, or as `moved` blocks."""
+
+import itertools
+import os
+
+from tfshim import files
+from tfshim.errors import ShimError
+from tfshim.moves import movesfile
+from tfshim.moves.rehearsal import rehearse
+from tfshim.moves.search import Changes, Outcome
+from tfshim.state import move, stores, transaction
+from tfshim.state.document import State
+from tfshim.terraform.call import Call
+
+
+def movable(call: Call, as_blocks: bool) -> tuple[stores.Store, State]:
+    if not call.binary.since("1.1" if as_blocks else "0.12"):
+        needs = (
+            "--write needs Terraform 1.1; use --apply" if as_blocks else "it needs Terraform 0.12"
+        )
+        raise ShimError(f"cannot do this with {call.binary}: {needs}.")
+    if stores.encrypted(call):
+        raise ShimError(
+            "a rehearsal would store the encrypted state decrypted. Use `moved` blocks."
+        )
+    store = stores.readable(call)
+    state = store.read().state
+    if not state.resources:
+        raise ShimError(f"the workspace {call.workspace} has no resources in state to move.")
+    return store, state
+
+
+def apply(store: stores.Store, rehearsed: State, routes: move.Routes) -> str:
+    """Make all the moves in one write, and return its id in the history."""
+
+    def involved(state: State) -> object:
+        places = {*routes, *routes.values()}
+        return {
+            (p, i.deposed): i.fields.get("attributes") for p, i in state.objects() if p in places
+        }
+
+    def edit(state: State) -> State:
+        if state.lineage != rehearsed.lineage or involved(state) != involved(rehearsed):
+            raise ShimError("these objects changed during the rehearsal. Run it again.")
+        return move.moved(state, routes, not store.call.binary.since("0.13"))
+
+    done = transaction.change(store, "moves", edit)
+    return done.entry.id if done else ""
+
+
+def write_blocks(call: Call, state: State, outcome: Outcome) -> str:
+    """Write a new file of `moved` blocks, and keep it only if it plans as rehearsed."""
+    names = itertools.chain(["moved.tf"], (f"moved_{number}.tf" for number in itertools.count(2)))
+    path = next(p for p in map(call.path, names) if not os.path.lexists(p))
+    files.publish(path, movesfile.blocks(outcome.routes).encode(), mode=0o644)
+    try:
+        if _effects(rehearse(call, state)) != _effects(outcome.after):
+            raise ShimError("as `moved` blocks these moves give another plan. Use --apply.")
+    except BaseException:
+        os.unlink(path)
+        raise
+    return path
+
+
+def _effects(changes: Changes) -> list[tuple[str, list[str]]]:
+    return sorted((found.address, found.change.actions) for found in changes)
