@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test check bench binaries
+.PHONY: demo test check docs bench binaries
 
 demo: .venv/ready
 	$(BIN)/python -m integration.binaries demo
@@ -14,6 +14,9 @@ check: .venv/ready
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+
+docs: .venv/ready
+	$(BIN)/python -m tests.catalogue_page > docs/catalogue.md
 
 bench: binaries
 	$(BIN)/python -m integration.bench $(ONLY)

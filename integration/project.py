@@ -1,6 +1,7 @@
 """A sandbox with a real Terraform in it, cut off from every registry."""
 
 import json
+import re
 
 from integration import binaries
 from tests import builders
@@ -9,6 +10,10 @@ from tfshim.terraform.binary import release
 
 RANDOM_2 = 'provider "random" {\n  version = "2.2.1"\n}\n'
 RANDOM_3 = 'provider "random" {\n  version = "3.1.0"\n}\n'
+
+
+def approval(refusal):
+    return re.search(r"TFSHIM_APPROVE=(\S+)", ok(refusal, 77).stderr)[1]
 
 
 class Project(Sandbox):

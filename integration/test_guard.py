@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from integration.binaries import TOFU
+from integration.project import approval
 from integration.terminal import at_terminal, finish
 from tests.sandbox import ok
 from tfshim.terraform.diagnostics import plain
@@ -30,16 +31,12 @@ output "o" {
 EXTRA = 'resource "random_pet" "extra" {}\n'
 
 
-def code(done):
-    return re.search(r"TFSHIM_APPROVE=(\S+)", ok(done, 77).stderr)[1]
-
-
 @pytest.mark.parametrize("version", VERSIONS)
 def test_a_forced_replacement_is_refused_until_its_own_code_is_given(on, version):
     project = on(version).write({"main.tf": BASE, "extra.tf": EXTRA}).init()
     ok(project.shim(*APPLY))
     before, forced = project.read(), (*APPLY, "-var", "v=hunter3")
-    approval = code(done := project.shim(*forced))
+    code = approval(done := project.shim(*forced))
     assert project.read() == before and not list(project.tmp.glob("tfshim-*"))
     assert re.search(
         r"replace +random_pet.db +forced by keepers\n +replace +random_pet.app", done.stderr
@@ -48,11 +45,11 @@ def test_a_forced_replacement_is_refused_until_its_own_code_is_given(on, version
         not project.before("0.15") or "hunter" not in done.stdout
     )
 
-    one_more = project.write({"extra.tf": ""}).shim(*forced, TFSHIM_APPROVE=approval)
+    one_more = project.write({"extra.tf": ""}).shim(*forced, TFSHIM_APPROVE=code)
     assert "is gone" in ok(one_more, 77).stderr and project.read() == before
-    done = project.write({"extra.tf": EXTRA}).shim(*forced, TFSHIM_APPROVE=approval)
+    done = project.write({"extra.tf": EXTRA}).shim(*forced, TFSHIM_APPROVE=code)
     assert "2 added, 0 changed, 2 destroyed" in ok(done).stdout
-    ok(project.shim(*APPLY, TFSHIM_APPROVE=approval), 77)  # the same set, on a later state
+    ok(project.shim(*APPLY, TFSHIM_APPROVE=code), 77)  # the same set, on a later state
     assert ok(project.shim("destroy", "-auto-approve")).stderr == ""
 
 
@@ -131,7 +128,7 @@ def test_what_goes_through_and_what_protect_stops(on, version):
     ok(project.write(EXTRA.replace("extra", "renamed")).bare("plan", "-out=p"))
     ok(project.shim("apply", "p", **protect), 77)
     done = project.shim("apply", "p", TFSHIM_GUARD_SAVED_PLANS="true")
-    ok(project.shim(*APPLY, TFSHIM_APPROVE=code(done), **protect), 77)
+    ok(project.shim(*APPLY, TFSHIM_APPROVE=approval(done), **protect), 77)
     assert project.read() == before and "tfshim moves" in done.stderr
 
     lines = done.stderr.partition(".tfshim.toml:\n")[2]

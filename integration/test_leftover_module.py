@@ -30,7 +30,7 @@ def replay(project, case, step, backend=None, **changes):
     answers = {step["argv"][0]: recorded.answer(step, backend) | changes}
     project.standin(step["version"], answers, REAL)
     # The stand-in can replay the apply only as it was recorded: in one step.
-    return project.shim(*step["argv"], TFSHIM_GUARD="off")
+    return project.shim(*step["argv"], TFSHIM_GUARD="off", TFSHIM_DISABLE="state-stamp")
 
 
 def without_module_husks(state):

@@ -21,6 +21,11 @@ OLD = [
 ]
 
 
+def upgrading(project, step):
+    """Some of the states are older than the binary, which another fix would refuse."""
+    return project.shim(*step["argv"], TFSHIM_DISABLE="state-stamp")
+
+
 def states(project):
     return {
         path.name: resources(project.state(path.name)) for path in project.dir.glob("*.tfstate")
@@ -34,7 +39,7 @@ def test_every_recording_ends_as_on_the_fixed_release(on, step):
     answer = recorded.answer(step)
     if "-state-out=other.tfstate" in step["argv"] and not step["exit"]:
         answer["write"]["other.tfstate"] = json.dumps(CASES["mv-state-out-key@0.12.18"]["other"])
-    done = ok(project.standin(step["version"], {"state mv": answer}, REAL).shim(*step["argv"]))
+    done = ok(upgrading(project.standin(step["version"], {"state mv": answer}, REAL), step))
     assert states(project) == states(fixed)
     assert done.stdout.replace("\x1b[0m", "") == expected.stdout.replace("\x1b[0m", "")
     assert "Error" not in done.stderr
@@ -52,9 +57,9 @@ def test_sources_that_every_release_refuses(on, name):
             ok(project.bare(*step["argv"]), 1)
         first = before.get("null_resource.a") or before.get("null_resource.a[0]")
         if "whole2" in name or destination in before:  # the user's mistake
-            assert notes(ok(project.shim(*step["argv"]), 1)) == [] and project.ids() == before
+            assert notes(ok(upgrading(project, step), 1)) == [] and project.ids() == before
         else:
-            ok(project.shim(*step["argv"]))
+            ok(upgrading(project, step))
             assert project.ids()[destination] == first and len(project.ids()) == len(before), source
 
 
@@ -108,7 +113,7 @@ if LIVE := binaries.extra_releases():
     def test_live(on, version, step):
         before = step["before"] | {"terraform_version": "0.12.0"}
         fixed, project = (on(v).write({"terraform.tfstate": before}) for v in ("0.12.31", version))
-        expected, done = ok(fixed.bare(*step["argv"])), ok(project.shim(*step["argv"]))
+        expected, done = ok(fixed.bare(*step["argv"])), ok(upgrading(project, step))
         assert (states(project), done.stdout.replace("\x1b[0m", "")) == (
             states(fixed),
             expected.stdout.replace("\x1b[0m", ""),

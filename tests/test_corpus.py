@@ -26,6 +26,8 @@ AMBIGUOUS = ["state", "rm", 'null_resource.each["a', 'b"]']
 def test_row(here, monkeypatch, row):
     shutil.copytree(CORPUS / "fixture", here.dir, dirs_exist_ok=True)
     here.write({"terraform.tfstate": STATE, "x.tfstate": STATE, "x/.keep": ""}).standin("1.15.5")
+    if row["argv"][-1] == ".":  # an operand only up to 0.14
+        here.standin("0.14.11")
     if row["shell"] == "git-bash":
         monkeypatch.setenv("MSYSTEM", "MINGW64")
     expected = row["argv"] if row["argv"] == AMBIGUOUS else row["intended"] or row["argv"]

@@ -16,6 +16,7 @@ class Decision(NamedTuple):
     problems: list[str]  # unknown names in the settings
     binary: Binary
     reason: str  # why this binary
+    surprising: bool  # a floating pin or required_version chose it, and not PATH
     watch: launch.Watch
 
     def call(self, invocation: Invocation) -> Call:
@@ -28,20 +29,20 @@ class Decision(NamedTuple):
         return [fix for fix in found if not self.binary.wrapper or fix.covers(self.binary)]
 
 
-def decide(program: str, args: list[str], home: str = "") -> Decision:
+def decide(program: str, args: list[str], home: str = "", may_download: bool = False) -> Decision:
     key = launch.decision_key(program, args)
     if isinstance(known := cache.recall(cache.location(home), key), dict):
         known.update(settings=Settings(*known["settings"]), binary=Binary(*known["binary"]))
         decision = Decision(**known)
     else:
-        decision = _work_out(program, glance.chdir(args), key)
+        decision = _work_out(program, glance.chdir(args), key, may_download)
     if decision.binary.wrapper:
         return decision._replace(binary=probe(decision.binary, glance.chdir(args)))
     return decision
 
 
-def _work_out(program: str, chdir: str, key: str) -> Decision:
-    from tfshim.releases.resolve import resolve
+def _work_out(program: str, chdir: str, key: str, may_download: bool) -> Decision:
+    from tfshim.releases.resolve import Resolver
 
     inputs = cache.Inputs()
     directory = os.path.realpath(chdir or ".")
@@ -49,13 +50,13 @@ def _work_out(program: str, chdir: str, key: str) -> Decision:
         inputs.exists(os.path.abspath(chdir))  # a link can be pointed elsewhere
     inputs.exists(os.path.dirname(fixes.__file__))  # another build has another catalogue
     chosen, problems = settings.load(directory, inputs, fixes.ids())
-    binary, reason = resolve(program, directory, chosen, inputs)
+    binary, reason, surprising = Resolver(program, chdir, chosen, inputs, may_download).resolve()
     watch: launch.Watch = {}
     for fix in fixes.catalogue():
         if fix.enabled(chosen) and (binary.wrapper or fix.covers(binary)):
             for command in fix.commands:
                 watch.setdefault(command, {})[fix.id] = fix.marks
-    decision = Decision(chosen, problems, binary, reason, watch)
+    decision = Decision(chosen, problems, binary, reason, surprising, watch)
     plain = {"settings": tuple(chosen._replace(mirror="")), "binary": tuple(binary)}
     cache.remember(chosen.cache_directory(), key, inputs, decision._asdict() | plain)
     return decision

@@ -44,6 +44,8 @@ def _replay(program: str, args: list[str], home: str) -> None:
     if not isinstance(decision, dict) or decision["problems"] or handover.TRAIL in os.environ:
         return
     command = glance.command(args)
+    if decision["surprising"] and command in glance.WRITING:
+        return
     added = " ".join(os.environ.get(variable, "") for variable in glance.variables(command))
     if not concerned(decision["watch"], command, args + added.split()):
         path, _, _, wrapper = decision["binary"]

@@ -11,6 +11,7 @@ from tfshim import notes, scratch
 from tfshim.decision import Decision, decide
 from tfshim.errors import Refusal, ShimError, describe
 from tfshim.fixes import Fix, Run
+from tfshim.invocation import glance
 from tfshim.invocation.parse import Invocation, parse
 from tfshim.terraform import handover, interrupts
 from tfshim.terraform.call import Call, run
@@ -29,7 +30,12 @@ class Prepared(NamedTuple):
 
 def _invoke(program: str, args: list[str], home: str) -> int:
     _pass_on_if_looping(program, args)
-    decision, call, fixes, rewrites = prepare(program, args, home)
+    if os.environ.get("COMP_LINE"):  # the shell asks for completions, and wants nothing else
+        found = decide(program, args, home).binary
+        handover.become(found.path, args, found.environment(dict(os.environ), args))
+    decision, call, fixes, rewrites = prepare(program, args, home, may_download=True)
+    if decision.surprising and call.invocation.command in glance.WRITING:
+        notes.say(f"using {call.binary} in place of the one on PATH, chosen by {decision.reason}")
     _report_settings(decision.problems, call.invocation)
     for fix_id, reason in rewrites.items():
         notes.note(fix_id, reason)
@@ -58,9 +64,9 @@ def _invoke(program: str, args: list[str], home: str) -> int:
     return result.status
 
 
-def prepare(program: str, args: list[str], home: str = "") -> Prepared:
+def prepare(program: str, args: list[str], home: str = "", may_download: bool = False) -> Prepared:
     """Locate, parse and rewrite: the stages that change nothing."""
-    decision = decide(program, args, home)
+    decision = decide(program, args, home, may_download)
     try:
         call = decision.call(parse(args, os.environ))
     except ValueError:  # TF_CLI_ARGS does not parse: Terraform says so, and does nothing
@@ -76,7 +82,7 @@ def prepare(program: str, args: list[str], home: str = "") -> Prepared:
         if rewrite := _optional(fix, fix.rewrite, call):
             before, (call, rewrites[fix.id]) = call.invocation, rewrite
             if call.invocation.chdir != before.chdir:
-                decision = decide(program, call.invocation.argv, home)
+                decision = decide(program, call.invocation.argv, home, may_download)
                 call = call._replace(binary=decision.binary, settings=decision.settings)
 
 

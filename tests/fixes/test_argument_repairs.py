@@ -55,7 +55,7 @@ def test_mended(here, arrived, meant):
         "apply│-state=x│.plan",
         "apply│-state=│.plan",
         "apply│-auto-approve│-var=a=b│.tfplan",
-        "plan│-out=│.",
+        "plan│-out=│..",
         "plan│--out=tf│.x",
         "plan│-var│-out=a│.b",
         "plan│-var-file=prod.tfvars│.x",

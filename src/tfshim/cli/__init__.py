@@ -99,6 +99,10 @@ class WritingCommand(ProjectCommand):
         waiting = [flag("-lock-timeout", self.lock_timeout)] if self.lock_timeout else []
         return call.instead(call.invocation.adding(*waiting))
 
+    def plan_call(self, args: tuple[str, ...]) -> Call:
+        options = [arg for arg in args if arg.startswith("-chdir=")]
+        return self.call(*options, "plan", *(arg for arg in args if arg not in options))
+
 
 def main(args: list[str]) -> int:
     return pipeline.finishing(lambda: _dispatch(args))

@@ -39,7 +39,7 @@ class Fixes(ProjectCommand):
             (fix,) = shown
             print(f"{fix.id}: {fix.summary}\n\n{sys.modules[fixes.module_name(fix.id)].__doc__}\n")
             print(f"releases: {fix.releases}\ncommands: {', '.join(fix.commands)}")
-            print(f"report:   {fix.report}\ntested:   {fixes.TESTED[fix.tested]}")
+            print(f"report:   {fix.report}\nevidence: {fixes.TESTED[fix.tested]}")
             print(f"applies:  {'yes' if applying else 'no'}")
         else:
             print_table(

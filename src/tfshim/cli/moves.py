@@ -31,8 +31,7 @@ class Moves(WritingCommand):
     json = cli.Flag("--json", help="print JSON")
 
     def main(self, *plan_args: str) -> None:
-        options = [arg for arg in plan_args if arg.startswith("-chdir=")]
-        call = self.call(*options, "plan", *(arg for arg in plan_args if arg not in options))
+        call = self.plan_call(plan_args)
         given = self._given()
         store, state = commit.movable(call, self.write)
         writes_each = not call.binary.since("0.13")

@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -17,10 +18,11 @@ if TYPE_CHECKING:
 
 EVERY_RELEASE = {TERRAFORM: "", TOFU: ""}
 TESTED = {
-    "live": "on a real release",
-    "replay": "by replaying recordings of real releases",
-    "source": "taken from Terraform's source or changelog",
+    "live": "tested on a real release",
+    "replay": "tested by replaying recordings of real releases",
+    "source": "taken from Terraform's source, changelog or issues",
 }
+MAX_ERRORS = 1024 * 1024
 Run = Callable[[Call], Result]
 
 
@@ -35,7 +37,7 @@ class Finding(NamedTuple):
     problem: str
     advice: str = "Run `tfshim repair`."
     edit: "Callable[[State], State | None] | None" = None
-    question: str = ""  # asked first, for an edit that cannot be taken back
+    question: str = ""  # asked first, for an edit that upgrades the state for good
 
 
 class Fix(NamedTuple):
@@ -79,6 +81,22 @@ class Fix(NamedTuple):
 
 def rewritten(call: Call, invocation: Invocation, reason: str) -> Rewrite | None:
     return None if invocation == call.invocation else Rewrite(call.instead(invocation), reason)
+
+
+def in_errors(result: Result, pattern: str) -> "re.Match[str] | None":
+    """Search a failed run's errors, however they were coloured or wrapped."""
+    if not result.status:
+        return None
+    from tfshim.terraform.diagnostics import flat
+
+    return re.search(pattern, flat(result.stderr[-MAX_ERRORS:] or result.stdout[-MAX_ERRORS:]))
+
+
+def again(call: Call, *words: str) -> str:
+    """A Terraform command for the user to paste, in the same directory as this one."""
+    from tfshim import shells
+
+    return shells.pasteable(call.binary.product, *call.invocation.options, *words)
 
 
 def ids() -> list[str]:

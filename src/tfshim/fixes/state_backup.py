@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from tfshim import notes
 from tfshim.errors import ShimError
 from tfshim.fixes import EVERY_RELEASE, Fix, Run
-from tfshim.invocation import address
+from tfshim.invocation import address, glance
 from tfshim.terraform import interrupts
 from tfshim.terraform.call import Call
 from tfshim.terraform.streams import Result
@@ -85,7 +85,7 @@ FIX = Fix(
     summary="Keeps a backup before a command edits state, for `tfshim undo`.",
     report="",
     versions=EVERY_RELEASE,
-    commands=("state mv", "state rm", *_WHOLE_STATE, "import", "taint", "untaint"),
+    commands=(*glance.STATE_EDITS, "import", "taint", "untaint"),
     order=40,
     when=lambda call: not call.invocation.enabled("-dry-run"),
     recover=recover,

@@ -81,7 +81,7 @@ def _is_never_stale(call: Call, path: str) -> bool:
         return False
     from tfshim.terraform import planfile
 
-    return planfile.is_plan(path) and planfile.is_first(path)
+    return planfile.is_first(path)
 
 
 def _state_appeared(call: Call) -> bool:

@@ -128,7 +128,7 @@ class _Clues(NamedTuple):
         return stored | self.evidence.written(self.place)
 
     def sole(self, *candidates: str | None) -> Key:
-        matches = self.known().intersection(filter(None, candidates))
+        matches = self.known().intersection(candidates) - {None}
         return matches.pop() if len(matches) == 1 else None
 
 
@@ -149,9 +149,9 @@ def _key(raw: str, clues: _Clues, split: bool) -> Key:
         return _number(raw, clues)
     if (inner := unwrapped(raw, _SURE_QUOTES)) is not None:
         return _in_quotes(inner, clues)
-    if inner := unwrapped(raw, _LIKELY_QUOTES):
-        if raw in clues.known():  # the marks are part of the key
-            return clues.sole(raw, inner)
+    if (inner := unwrapped(raw, _LIKELY_QUOTES)) is not None:
+        if as_a_key := clues.known() & {raw, address.unquote(f'"{raw}"') or raw}:
+            return clues.sole(inner, *map(str, as_a_key))  # the marks can be part of a key
         seen = clues.known() or clues.evidence.repetition(clues.place)
         return _in_quotes(inner, clues) if seen else None
     if re.search(_DOUBTFUL, raw):

@@ -3,6 +3,8 @@
 ANY_COMMAND = "*"
 DAMAGED = "damaged"
 GROUPS = ("state", "workspace", "env", "providers", "metadata", "stacks")
+STATE_EDITS = ("state mv", "state rm", "state push", "state replace-provider")
+WRITING = ("apply", "destroy", "refresh", "import", "taint", "untaint", *STATE_EDITS)
 _SUSPECT = frozenset("[]{}'\"\\`")
 
 

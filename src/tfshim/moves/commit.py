@@ -23,8 +23,10 @@ def movable(call: Call, as_blocks: bool) -> tuple[stores.Store, State]:
         raise ShimError(
             "a rehearsal would store the encrypted state decrypted. Use `moved` blocks."
         )
-    store = stores.readable(call)
+    store = stores.source(call)
     state = store.read().state
+    if state.version < 4:
+        raise ShimError("the state is in 0.11's format. Apply once before you refactor.")
     if not state.resources:
         raise ShimError(f"the workspace {call.workspace} has no resources in state to move.")
     return store, state

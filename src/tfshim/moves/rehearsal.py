@@ -1,12 +1,11 @@
 """Plan against a private copy of the state, touching neither the directory nor the backend."""
 
-import json
 import os
 import shutil
 import sys
 import uuid
 
-from tfshim import files, scratch
+from tfshim import scratch
 from tfshim.errors import ShimError
 from tfshim.state import document
 from tfshim.state.document import State
@@ -33,7 +32,7 @@ def rehearse(call: Call, state: State) -> list[ResourceChange]:
     result = ask(call, "plan", *flags, *call.invocation.without(*_OURS).arguments)
     if result.status or failed(result.stdout, result.stderr):
         raise failure("plan", result)
-    if document.decode(planfile.prior_state(saved)).lineage != marker:
+    if planfile.stamp(saved).lineage != marker:
         raise ShimError("the plan did not read the copy of the state, so it proves nothing.")
     if b"Plan:" not in result.stdout and read(result.stdout).complete:
         return []
@@ -41,10 +40,7 @@ def rehearse(call: Call, state: State) -> list[ResourceChange]:
 
 
 def _data_directory(call: Call, copy: str) -> str:
-    """The user's modules and providers, with a record that the backend is the local copy.
-
-    The record keeps its hash, so Terraform sees no reason for an `init`.
-    """
+    """The user's modules and providers, with a record that the backend is the local copy."""
     if not backend.recorded(call):
         raise ShimError("the backend is not initialised. Run `terraform init`.")
     folder = os.path.dirname(copy)
@@ -55,9 +51,8 @@ def _data_directory(call: Call, copy: str) -> str:
     workspaces = os.path.join(folder, "workspaces")
     os.makedirs(own := os.path.join(workspaces, call.workspace))
     shutil.copy(copy, own)
-    record = json.loads(files.read_text(backend.record_path(call)))
-    record["backend"] |= {"type": "local", "config": {"path": copy, "workspace_dir": workspaces}}
-    files.publish(os.path.join(private, "terraform.tfstate"), json.dumps(record).encode())
+    local = backend.Backend("local", {"path": copy, "workspace_dir": workspaces})
+    backend.repoint(backend.record_path(call), os.path.join(private, "terraform.tfstate"), local)
     return private
 
 

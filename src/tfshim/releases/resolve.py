@@ -1,70 +1,190 @@
 """Which real binary serves a directory."""
 
 import os
+import re
+from collections.abc import Callable
 from typing import NamedTuple
 
-from tfshim import cache
-from tfshim.errors import NoBinary
-from tfshim.releases import search
+from tfshim import cache, files
+from tfshim.errors import NoBinary, ShimError
+from tfshim.releases import installed, pins, required, search
+from tfshim.releases.pins import Pin
 from tfshim.settings import Settings, personal
 from tfshim.terraform import binary
-from tfshim.terraform.binary import Binary
+from tfshim.terraform.binary import PRODUCT_NAMES, Binary
 
 
 class Choice(NamedTuple):
     binary: Binary
     reason: str  # completes "chosen by …"
+    surprising: bool = False  # not the one on PATH, and no exact pin names it
 
 
-def resolve(program: str, directory: str, settings: Settings, inputs: cache.Inputs) -> Choice:
-    name = search.name_of(program)
-    if setting := getattr(settings, name):
-        path = _configured(name, setting, inputs)
-        return Choice(identify(path, settings, inputs), f"the {name} setting")
-    if found := next(search.real_programs(program, inputs), None):
-        return Choice(identify(found, settings, inputs), "PATH")
-    raise missing(name)
+class Resolver(NamedTuple):
+    program: str  # how the shim was called
+    chdir: str
+    settings: Settings
+    inputs: cache.Inputs
+    may_download: bool
+
+    @property
+    def name(self) -> str:
+        return search.name_of(self.program)
+
+    @property
+    def directory(self) -> str:
+        return os.path.realpath(self.chdir or ".")
+
+    def resolve(self) -> Choice:
+        if setting := getattr(self.settings, self.name):
+            return Choice(self._identify(self._configured(setting)), f"the {self.name} setting")
+        path = next(search.real_programs(self.program, self.inputs), None)
+        on_path = self._identify(path) if path else None
+        pin = pins.find(self.name, self.directory, self.inputs)
+        if not (pin or on_path):
+            roots = installed.tfenv_roots(self.name, self.inputs)
+            defaults = filter(self.inputs.exists, (os.path.join(root, "version") for root in roots))
+            pin = next(map(pins.from_file, defaults), None)
+        if pin and pin.kind != "system":
+            return self._pinned(pin, on_path)
+        if choice := self._required(on_path):
+            return choice
+        if on_path:
+            return Choice(on_path, "PATH")
+        raise missing(self.name)
+
+    def _pinned(self, pin: Pin, on_path: Binary | None) -> Choice:
+        if pin.kind == "exact" and on_path and on_path.version == pin.value:
+            return Choice(on_path, pin.origin)
+        present = installed.versions(self.name, self.settings, self.inputs)
+        # A version manager is asked only as a last resort: asking it is slow.
+        if on_path and not (pin.kind == "exact" and pin.value in present):
+            present[self._version(on_path)] = on_path.path
+        version = self._picker(pin)(list(filter(None, present)))
+        path = present[version] if version else self._download_if_allowed(pin)
+        other = bool(on_path and on_path.path != path)
+        return Choice(self._identify(path), pin.origin, surprising=other and pin.kind != "exact")
+
+    def _picker(self, pin: Pin) -> Callable[[list[str]], str]:
+        """How the pin picks among versions. It returns "" where none will do."""
+        if pin.kind == "exact":
+            return lambda versions: pin.value if pin.value in versions else ""
+        from tfshim.releases.constraints import allows, lower_bound, order
+
+        if pin.kind == "latest":
+            return lambda found: max(
+                filter(re.compile(pin.value).search, found), key=order, default=""
+            )
+        constraint = required.with_modules(self.directory, self.name, self.inputs)
+        if constraint is None:
+            raise ShimError(
+                f"{pin.origin} says {pin.kind}, but {self.directory} has no valid "
+                "required_version. Add one, or pin a version."
+            )
+        if pin.kind == "min-required" and (lowest := lower_bound(constraint)):
+            return self._picker(Pin("exact", lowest, pin.origin))
+        pick = min if pin.kind == "min-required" else max
+        return lambda found: pick(
+            (v for v in found if "-" not in v and allows(constraint, v)), key=order, default=""
+        )
+
+    def _download_if_allowed(self, pin: Pin) -> str:
+        if not (self.may_download and self.settings.auto_install):
+            what = pin.value if pin.kind == "exact" else "a release that fits"
+            raise NoBinary(
+                f"{pin.origin} asks for {PRODUCT_NAMES[self.name]} {what}, which is not installed. "
+                f"Run `tfshim get{' --tofu' * (self.name == 'tofu')}` there."
+            )
+        return self.download(pin)
+
+    def download(self, pin: Pin) -> str:
+        from tfshim.releases import download
+
+        version = (
+            pin.value if pin.kind == "exact" else self._picker(pin)(download.published(self.name))
+        )
+        if not version:
+            raise NoBinary(f"no published release fits {pin.origin}. Correct the pin.")
+        return download.install(self.name, version, self.settings)
+
+    def _required(self, on_path: Binary | None) -> Choice | None:
+        product = (on_path and on_path.product) or self.name
+        constraint = required.of_root(self.directory, product, self.inputs)
+        if constraint is None or product != self.name:
+            return None
+        from tfshim.releases.constraints import allows, order
+
+        if on_path and allows(constraint, on_path.version):
+            return None
+        constraint = required.with_modules(self.directory, product, self.inputs) or constraint
+        present = installed.versions(self.name, self.settings, self.inputs)
+        fitting = sorted((v for v in present if "-" not in v and allows(constraint, v)), key=order)
+        if not fitting or (on_path and allows(constraint, self._version(on_path))):
+            return None
+        writer = self._local_writer()
+        path = present[writer if writer in fitting else fitting[0]]
+        return Choice(self._identify(path), "required_version", surprising=bool(on_path))
+
+    def _local_writer(self) -> str:
+        from tfshim.invocation.parse import Invocation
+        from tfshim.terraform import backend
+        from tfshim.terraform.call import Call
+
+        call = Call(Binary(""), self.settings, Invocation((f"-chdir={self.directory}",), "plan"))
+        self.inputs.getenv("TF_WORKSPACE")
+        for path in (backend.record_path(call), os.path.join(call.data_directory, "environment")):
+            self.inputs.exists(path)
+        stamp = backend.local_stamp(call)
+        return stamp.writer if stamp and self.inputs.exists(stamp.path) else ""
+
+    def _version(self, found: Binary) -> str:
+        return found.version or binary.probe(found, self.chdir).version
+
+    def _identify(self, path: str) -> Binary:
+        """A binary with its version. A wrapper's is left empty, to be asked for on each call."""
+        self.inputs.exists(path)
+        if binary.is_wrapper(path):
+            return Binary(path, wrapper=True)
+        key, folder = f"version\0{path}", self.settings.cache_directory()
+        if isinstance(known := cache.recall(folder, key), tuple):
+            return Binary(*known)
+        own = cache.Inputs()
+        own.exists(path)
+        found = binary.probe(Binary(path))
+        if not found.version:  # it may answer next time
+            return found._replace(wrapper=True)
+        cache.remember(folder, key, own, tuple(found))
+        return found
+
+    def _configured(self, setting: str) -> str:
+        path = os.path.abspath(setting)
+        if os.path.basename(setting) == setting:
+            named = search.on_path(setting, self.inputs)
+            path = next((p for p in named if search.behind(p, self.inputs)), path)
+        if not (self.inputs.exists(path) and search.is_program(path)):
+            raise NoBinary(
+                f"the {self.name} setting names {setting}, which is no program. Correct it."
+            )
+        if real := search.behind(path, self.inputs):
+            return real
+        raise NoBinary(f"the {self.name} setting names tfshim itself. Set it to the real binary.")
 
 
 def preferred_name() -> str:
     """The product that a `tfshim` command means when it is not told."""
-    chosen = personal()
-    found = [n for n in ("terraform", "tofu") if getattr(chosen, n)]
-    found += [n for n in ("terraform", "tofu") if any(search.real_programs(n, cache.Inputs()))]
-    return [*found, "terraform"][0]
+    chosen, inputs, here = personal(), cache.Inputs(), os.getcwd()
+    clues: list[Callable[[str], object]] = [
+        lambda name: getattr(chosen, name),
+        lambda name: any(
+            os.path.exists(os.path.join(f, pins.FILES[name])) for f in files.upwards(here)
+        ),
+        lambda name: any(search.real_programs(name, inputs)),
+    ]
+    return next((name for clue in clues for name in PRODUCT_NAMES if clue(name)), "terraform")
 
 
 def missing(name: str) -> NoBinary:
     return NoBinary(
-        f"found no real {name} on PATH. Install one, or set TFSHIM_{name.upper()} to its path."
+        f"found no real {name} on PATH. Run `tfshim pin VERSION` to get one, or set "
+        f"TFSHIM_{name.upper()} to its path."
     )
-
-
-def identify(path: str, settings: Settings, inputs: cache.Inputs) -> Binary:
-    """A binary with its version. A wrapper's is left empty, to be asked for on each call."""
-    inputs.exists(path)
-    if binary.is_wrapper(path):
-        return Binary(path, wrapper=True)
-    key = f"version\0{path}"
-    if isinstance(known := cache.recall(settings.cache_directory(), key), tuple):
-        return Binary(*known)
-    own = cache.Inputs()
-    own.exists(path)
-    found = binary.probe(Binary(path))
-    if not found.version:  # it may answer next time
-        return found._replace(wrapper=True)
-    cache.remember(settings.cache_directory(), key, own, tuple(found))
-    return found
-
-
-def _configured(name: str, setting: str, inputs: cache.Inputs) -> str:
-    path = os.path.abspath(setting)
-    if os.path.basename(setting) == setting:
-        path = next(
-            filter(lambda p: search.behind(p, inputs), search.on_path(setting, inputs)), path
-        )
-    if not (inputs.exists(path) and search.is_program(path)):
-        raise NoBinary(f"the {name} setting names {setting}, which is no program. Correct it.")
-    if real := search.behind(path, inputs):
-        return real
-    raise NoBinary(f"the {name} setting names tfshim itself. Set it to the real binary.")

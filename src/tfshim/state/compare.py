@@ -45,6 +45,15 @@ def differences(old: Contents, new: Contents) -> list[str]:
     return sorted(name for name in old.keys() | new.keys() if old.get(name) != new.get(name))
 
 
+def identities(state: State) -> set[tuple[str, bytes]]:
+    """Each object by its address and id, which stay when its other attributes change."""
+    attributes = (
+        (p, field(i.fields, "attributes", Fields | None, None) or {}) for p, i in state.objects()
+    )
+    found = {(str(place), bytes(values.get("id", b""))) for place, values in attributes}
+    return found | {(name, b"") for name in _legacy_contents(state)}
+
+
 def identity(state: State) -> str:
     """What tells this state from every other, and from itself after any write."""
     return f"{state.lineage} {state.serial} {fingerprint(contents(state))}"

@@ -11,8 +11,6 @@ from tfshim.terraform.ask import LOCK_FLAGS, answer, ask, failure, kept
 from tfshim.terraform.binary import TOFU
 from tfshim.terraform.call import Call
 
-# For these commands -state names a file even when the backend is remote.
-_FILE_COMMANDS = ("state mv", "state rm", "state replace-provider")
 _LOST_RACE = ("same serial", "over newer state", "higher serial number", "lineage")
 
 
@@ -100,26 +98,23 @@ def _same(one: Snapshot, other: Snapshot) -> bool:
 def source(call: Call) -> Store:
     """The state that the command reads."""
     named = call.invocation.value("-state")
-    if named and call.invocation.command in _FILE_COMMANDS:
-        return FileStore(call, call.path(named))
-    kind, settings = backend.in_use(call)
+    kind, settings = ("local", {}) if backend.names_a_file(call) else backend.in_use(call)
     if kind != "local" or (encrypted(call) and not named):
         return BackendStore(call, kind)
-    if named:
-        return FileStore(call, call.path(named))
-    if call.workspace == "default":
-        return FileStore(call, call.path(settings.get("path") or "terraform.tfstate"))
-    workspaces = settings.get("workspace_dir") or "terraform.tfstate.d"
-    return FileStore(call, call.path(workspaces, call.workspace, "terraform.tfstate"))
+    return FileStore(call, backend.local_state(call, settings))
 
 
 def readable(call: Call) -> Store:
     """Like `source`, but a 0.11 file comes as a newer binary sees it: in the current format."""
     store = source(call)
-    pullable = isinstance(store, FileStore) and not store.flags and call.binary.since("0.12")
-    if pullable and localfile.is_legacy(store.location):
-        return BackendStore(call, store.location)
-    return store
+    legacy = isinstance(store, FileStore) and localfile.is_legacy(store.path)
+    return through_terraform(call) if legacy and call.binary.since("0.12") else store
+
+
+def through_terraform(call: Call) -> Store:
+    """Like `source`, but by pull and push, which upgrade. These cannot reach a -state file."""
+    store = source(call)
+    return store if store.flags else BackendStore(call, store.location)
 
 
 def destination(call: Call) -> Store:

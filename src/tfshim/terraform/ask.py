@@ -26,7 +26,9 @@ def kept(call: Call, *names: str) -> list[str]:
 def ask(call: Call, *words: str, stdin: bytes = b"") -> Result:
     from plumbum import local
 
-    args = [*call.invocation.options, *words]
+    # The shim also works on other directories with releases that have no -chdir.
+    moved = bool(call.invocation.chdir) and not call.binary.since("0.14")
+    args = [*(() if moved else call.invocation.options), *words]
     blank = dict.fromkeys(glance.variables(glance.command(args)), "")
     environ = call.binary.environment(dict(os.environ) | dict(call.variables) | QUIET | blank, args)
     started: list[subprocess.Popen[bytes]] = []
@@ -40,7 +42,13 @@ def ask(call: Call, *words: str, stdin: bytes = b"") -> Result:
     with interrupts.deferred(interrupt):
         # Its own session, so that it hears each interrupt once: from the shim.
         command = local[local.path(call.binary.path)]
-        process: Any = command.popen(args, env=environ, new_session=True, close_fds=False)
+        process: Any = command.popen(
+            args,
+            env=environ,
+            cwd=call.directory if moved else None,
+            new_session=True,
+            close_fds=False,
+        )
         started.append(process)
         stdout, stderr = process.communicate(stdin)
     interrupts.check(earlier)

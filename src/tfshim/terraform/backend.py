@@ -1,12 +1,14 @@
 """Which backend `init` recorded for a directory."""
 
 import os
+import re
 from typing import Any, NamedTuple
 
 from tfshim import files
 from tfshim.errors import ShimError
-from tfshim.terraform import config
 from tfshim.terraform.call import Call
+
+HEAD_BYTES = 300
 
 
 class Backend(NamedTuple):
@@ -19,11 +21,11 @@ def record_path(call: Call) -> str:
 
 
 def recorded(call: Call) -> Backend | None:
-    import json
-
     path = record_path(call)
     if not os.path.isfile(path):
         return None
+    import json
+
     try:
         document = json.loads(files.read_text(path).strip() or "{}")
         record = document.get("backend") or document.get("state_store") or document.get("remote")
@@ -32,9 +34,68 @@ def recorded(call: Call) -> Backend | None:
         raise ShimError(f"{path} is damaged. Run `terraform init -reconfigure`.") from None
 
 
+def local_state(call: Call, settings: dict[str, Any]) -> str:
+    """The file that a local backend with these settings gives this command."""
+    if named := call.invocation.value("-state"):
+        return call.path(named)
+    if call.workspace == "default":
+        return call.path(settings.get("path") or "terraform.tfstate")
+    workspaces = settings.get("workspace_dir") or "terraform.tfstate.d"
+    return call.path(workspaces, call.workspace, "terraform.tfstate")
+
+
+class Stamp(NamedTuple):
+    """The head of a local state file."""
+
+    path: str
+    writer: str = ""
+    lineage: str = ""
+    serial: str = ""
+
+
+def stamp_of(head: bytes, path: str) -> Stamp:
+    names = ("terraform_version", "lineage", "serial")
+    found = (
+        re.search(rf'"{name}": *"?([\w.+-]*)', head.decode(errors="replace")) for name in names
+    )
+    return Stamp(path, *(match[1] if match else "" for match in found))
+
+
+def stamp(path: str) -> Stamp:
+    if not os.path.isfile(path):
+        return Stamp(path)
+    with open(path, "rb") as file:
+        return stamp_of(file.read(HEAD_BYTES), path)
+
+
+def local_stamp(call: Call) -> Stamp | None:
+    """Quick enough for every apply: it reads no configuration and decodes no state."""
+    kind, settings = recorded(call) or Backend("local", {})
+    if kind != "local" and not names_a_file(call):
+        return None
+    return stamp(local_state(call, settings))
+
+
+def names_a_file(call: Call) -> bool:
+    """For these commands -state names a file even when the backend is remote."""
+    commands = ("state mv", "state rm", "state replace-provider")
+    return call.invocation.command in commands and bool(call.invocation.value("-state"))
+
+
+def repoint(record: str, target: str, backend: Backend) -> None:
+    """Copy a record with another backend in it. It keeps its hash, so no `init` is called for."""
+    import json
+
+    document = json.loads(files.read_text(record))
+    document["backend"] |= backend._asdict()
+    files.publish(target, json.dumps(document).encode(), durable=False)
+
+
 def in_use(call: Call) -> Backend:
     if backend := recorded(call):
         return backend
+    from tfshim.terraform import config
+
     if config.root(call).setting("backend", "cloud", "state_store"):
         return Backend("uninitialised", {})  # Terraform will say what to do
     return Backend("local", {})

@@ -2,38 +2,17 @@
 
 import functools
 import os
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from tfshim import cache, files
 from tfshim.errors import ShimError
 from tfshim.invocation import address
 from tfshim.terraform.binary import TOFU
 from tfshim.terraform.call import Call
-
-if TYPE_CHECKING:
-    from tree_sitter import Node, Parser
+from tfshim.terraform.syntax import Block, read_hcl, read_json
 
 SUFFIXES = (".tf", ".tf.json", ".tofu", ".tofu.json")
-# JSON does not show where a block's labels end, nor which keys are blocks.
-_JSON_LABELS = {"resource": 2, "data": 2, "module": 1, "variable": 1, "output": 1, "provider": 1}
-_JSON_NESTED = {"backend": 1, "state_store": 1, "cloud": 0, "encryption": 0, "lifecycle": 0}
-_JSON_NESTED |= {"required_providers": 0}
-
-
-class Expression(NamedTuple):
-    source: str
-    text: str | None  # its value, if it is a plain string
-
-
-class Block(NamedTuple):
-    kind: str
-    labels: tuple[str, ...]
-    attributes: dict[str, Expression]
-    blocks: tuple["Block", ...] = ()  # one level only
-
-    def text(self, name: str) -> str | None:
-        return self.attributes[name].text if name in self.attributes else None
 
 
 class Module(NamedTuple):
@@ -64,19 +43,22 @@ def root(call: Call) -> Module:
 def descend(call: Call, names: Sequence[str]) -> list[Module]:
     """The root and the modules along a path of calls, as far as they can be found."""
     chain = [root(call)]
-    for depth, name in enumerate(names, 1):
-        block = chain[-1].find("module", name)
-        source = block.text("source") if block else None
-        if source is None:
+    for depth in range(1, len(names) + 1):
+        directory = source_directory(chain[-1], names[:depth], call.directory, call.data_directory)
+        if not directory:
             break
-        if source.startswith(("./", "../", ".\\", "..\\")):
-            directory = os.path.join(chain[-1].directory, source)
-        elif installed := _installed(call.data_directory).get(".".join(names[:depth])):
-            directory = call.path(installed)
-        else:
-            break
-        chain.append(load(os.path.normpath(directory), call.binary.product))
+        chain.append(load(directory, call.binary.product))
     return chain
+
+
+def source_directory(parent: Module, names: Sequence[str], working: str, data: str) -> str:
+    """Where the last of a path of module calls has its files, if they are here."""
+    block = parent.find("module", names[-1])
+    source = block.text("source") if block else None
+    if source and source.startswith(("./", "../", ".\\", "..\\")):
+        return os.path.normpath(os.path.join(parent.directory, source))
+    installed = _installed(data).get(".".join(names)) if source else None
+    return os.path.normpath(os.path.join(working, installed)) if installed else ""
 
 
 def block_of(call: Call, target: address.Address) -> Block | None:
@@ -119,17 +101,13 @@ def file_names(names: list[str], product: str) -> list[str]:
 
 
 @functools.cache
-def load(directory: str, product: str) -> Module:
+def load(directory: str, product: str, containing: str = "") -> Module:
+    """With `containing`, files without that word are not parsed."""
     blocks: list[Block] = []
     unread = [] if os.path.isdir(directory) else [directory]
     for name in file_names(cache.listing(directory, SUFFIXES), product):
         path = os.path.join(directory, name)
-        try:
-            found, whole = (_read_json if name.endswith(".json") else _read_hcl)(
-                files.read_text(path)
-            )
-        except (ShimError, ValueError, RecursionError):
-            found, whole = [], False
+        found, whole = _read(path, containing)
         unread += [] if whole else [path]
         for block in found:
             if _is_override(name):
@@ -137,6 +115,15 @@ def load(directory: str, product: str) -> Module:
             else:
                 blocks.append(block)
     return Module(directory, tuple(blocks), tuple(unread))
+
+
+def _read(path: str, containing: str) -> tuple[list[Block], bool]:
+    try:
+        if containing not in (text := files.read_text(path)):
+            return [], True
+        return read_json(text) if path.endswith(".json") else read_hcl(text)
+    except (ShimError, ValueError, RecursionError):
+        return [], False
 
 
 def _is_override(name: str) -> bool:
@@ -163,86 +150,3 @@ def _installed(data_directory: str) -> dict[str, str]:
         return {entry["Key"]: entry["Dir"] for entry in json.loads(manifest)["Modules"]}
     except (ShimError, ValueError, KeyError, TypeError):
         return {}
-
-
-@functools.cache
-def parser() -> "Parser":
-    import tree_sitter
-    import tree_sitter_hcl
-
-    return tree_sitter.Parser(tree_sitter.Language(tree_sitter_hcl.language()))
-
-
-def _read_hcl(text: str) -> tuple[list[Block], bool]:
-    tree = parser().parse(text.encode() + b"\n").root_node
-    return [_block(node, True) for node in _members(tree, "block")], not tree.has_error
-
-
-def _members(node: "Node", kind: str) -> list["Node"]:
-    bodies = [child for child in node.children if child.type == "body"]
-    return [child for body in bodies for child in body.children if child.type == kind]
-
-
-def _block(node: "Node", top: bool) -> Block:
-    kind, *labels = [
-        _expression(child).text or _expression(child).source
-        for child in node.children
-        if child.type in ("identifier", "string_lit")
-    ]
-    attributes = {
-        _expression(member.children[0]).source: _expression(member.children[-1])
-        for member in _members(node, "attribute")
-    }
-    nested = tuple(_block(child, False) for child in _members(node, "block")) if top else ()
-    return Block(kind, tuple(labels), attributes, nested)
-
-
-def _expression(node: "Node") -> Expression:
-    import re
-
-    source = (node.text or b"").decode()
-    quoted = source.startswith('"') and re.fullmatch(address.QUOTED, source)
-    return Expression(source, address.unquote(source) if quoted else None)
-
-
-def _read_json(text: str) -> tuple[list[Block], bool]:
-    import json
-
-    # Pairs, not dicts: a key may be repeated, and each occurrence is a block.
-    document = json.loads(text, object_pairs_hook=tuple)
-    if not isinstance(document, tuple):
-        return [], False
-    return [
-        block
-        for kind, value in document
-        for block in _json_blocks(kind, (), _JSON_LABELS.get(kind, 0), value)
-    ], True
-
-
-def _json_blocks(kind: str, labels: tuple[str, ...], wanted: int, value: Any) -> Iterator[Block]:
-    import json
-
-    if isinstance(value, list):
-        for item in value:
-            yield from _json_blocks(kind, labels, wanted, item)
-    elif isinstance(value, tuple) and len(labels) < wanted:
-        for label, item in value:
-            yield from _json_blocks(kind, (*labels, label), wanted, item)
-    elif isinstance(value, tuple):
-        attributes = {
-            name: Expression(json.dumps(_unpaired(item)), item if isinstance(item, str) else None)
-            for name, item in value
-        }
-        nested = [
-            block
-            for name, item in value
-            if name in _JSON_NESTED
-            for block in _json_blocks(name, (), _JSON_NESTED[name], item)
-        ]
-        yield Block(kind, labels, attributes, tuple(nested))
-
-
-def _unpaired(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return {name: _unpaired(item) for name, item in value}
-    return list(map(_unpaired, value)) if isinstance(value, list) else value

@@ -3,6 +3,9 @@
 import re
 from typing import NamedTuple
 
+from tfshim.invocation import address
+from tfshim.terraform.streams import Result
+
 
 class Diagnostic(NamedTuple):
     summary: str
@@ -27,6 +30,15 @@ def errors(output: bytes) -> list[Diagnostic]:
         for severity, summary, detail in zip(parts[1::3], parts[2::3], parts[3::3], strict=True)
         if severity == "Error"
     ]
+
+
+def addresses(result: Result, pattern: str) -> list[address.Address]:
+    """The address that `pattern` finds in each error, if there is no error of another kind."""
+    if result.status != 1 or result.interrupted:
+        return []
+    named = [re.search(pattern, error.detail) for error in errors(result.stderr)]
+    parsed = [address.parse(found[1].replace('\\"', '"')) if found else None for found in named]
+    return list(dict.fromkeys(filter(None, parsed))) if all(parsed) else []
 
 
 def headline(output: bytes) -> str:

@@ -42,13 +42,17 @@ def value(raw: msgspec.Raw) -> Any:
 
 def changes(call: Call, path: str, *flags: str) -> list[ResourceChange]:
     """What the plan does to managed objects."""
+    return decode(shown(call, path, *flags))
+
+
+def shown(call: Call, path: str, *flags: str) -> bytes:
     if not call.binary.since("1.3"):
         path = planfile.detached(path)
-    return decode(answer(call, "show", "-json", *flags, path))
+    lines = answer(call, "show", "-json", *flags, path).splitlines()
+    return max(lines, key=len, default=b"")  # warnings can come with it
 
 
-def decode(shown: bytes) -> list[ResourceChange]:
-    line = max(shown.splitlines(), key=len, default=b"")  # warnings can come with it
+def decode(line: bytes) -> list[ResourceChange]:
     try:
         plan = msgspec.json.decode(line, type=_Plan)
     except (msgspec.DecodeError, RecursionError):

@@ -5,6 +5,7 @@ import re
 
 from tfshim import scratch
 from tfshim.errors import ShimError
+from tfshim.terraform import backend
 
 
 def is_plan(path: str) -> bool:
@@ -14,13 +15,13 @@ def is_plan(path: str) -> bool:
         return file.read(6).startswith((b"PK", b"tfplan"))
 
 
-def prior_state(path: str) -> bytes:
+def prior_state(path: str, size: int = -1) -> bytes:
     """The state that the plan was made from, as the providers upgraded and refreshed it."""
     import zipfile
 
     try:
-        with zipfile.ZipFile(path) as archive:
-            return archive.read("tfstate")
+        with zipfile.ZipFile(path) as archive, archive.open("tfstate") as member:
+            return member.read(size)
     except (zipfile.BadZipFile, KeyError):
         raise ShimError(f"{path} is not a plan that tfshim can read. Plan again.") from None
 
@@ -37,6 +38,14 @@ def detached(path: str) -> str:
     return copy
 
 
+def stamp(path: str) -> backend.Stamp:
+    """Which state the plan was made from. The lineage is empty if there was none."""
+    return backend.stamp_of(prior_state(path, backend.HEAD_BYTES), path)
+
+
 def is_first(path: str) -> bool:
-    """Whether the plan was made when there was no state. The lineage stands near the start."""
-    return b'"lineage": ""' in prior_state(path)[:200]
+    """Whether this is a plan of 0.12 or later that was made when there was no state."""
+    try:
+        return not stamp(path).lineage
+    except (ShimError, OSError):
+        return False

@@ -1,0 +1,37 @@
+"""A plan that was saved when there was no state never goes stale.
+
+Applied again, it creates everything again and forgets the objects of the first run.
+"""
+
+from tfshim.fixes import Fix
+from tfshim.terraform.call import Call
+
+ID = "first-plan-twice"
+
+
+def refuse(call: Call) -> None:
+    from tfshim.terraform import planfile
+
+    if not planfile.is_first(call.saved_plan):
+        return
+    from tfshim.guard import approval
+    from tfshim.state import compare, stores
+
+    state = stores.source(call).read().state
+    if any(state.objects()):
+        reason = (
+            "this plan was made when there was no state, and there is one now. Applying it "
+            "would create everything again and forget what exists. Plan again."
+        )
+        approval.demand(call, ID, reason, [compare.identity(state)])
+
+
+FIX = Fix(
+    id=ID,
+    summary="Refuses to apply a first plan over the state that has appeared since.",
+    report="https://github.com/hashicorp/terraform/issues/24078",
+    versions={"terraform": ">=0.12,<1.3.8"},
+    commands=("apply",),
+    when=lambda call: call.saved_plan,
+    refuse=refuse,
+)

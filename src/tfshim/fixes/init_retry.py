@@ -1,0 +1,53 @@
+"""`init` and `get` fail on a network hiccup, though running them again is harmless."""
+
+from tfshim import notes
+from tfshim.fixes import EVERY_RELEASE, Fix, Run, in_errors
+from tfshim.terraform.call import Call
+from tfshim.terraform.streams import Result
+
+ID = "init-retry"
+ATTEMPTS = 4
+_MIGRATING = ("-force-copy", "-migrate-state", "-from-module")
+_TRANSIENT = (
+    r"Client\.Timeout exceeded|TLS handshake timeout|i/o timeout|context deadline exceeded"
+    r"|connection reset by peer|unexpected EOF|Temporary failure in name resolution"
+    r"|Connection closed by remote host|429 Too Many Requests|50[234] (Bad|Service|Gateway) "
+    r"|(response code|returned error|status code):? (429|50[234])\b"
+    r"|the request failed after \d+ attempts(?!.*(no such host|x509|connection refused))"
+)
+
+
+def _transient(result: Result) -> bool:
+    return bool(in_errors(result, _TRANSIENT)) and not result.interrupted
+
+
+def recover(call: Call, run: Run) -> Result:
+    results = [run(call := call._replace(hold_errors=True))]
+    if not _transient(results[0]):
+        return results[0]
+    import tenacity  # slow to import, so only once it is needed
+
+    def announce(state: tenacity.RetryCallState) -> None:
+        notes.note(
+            ID, f"a network error that may pass; trying again in {state.upcoming_sleep:.0f} s"
+        )
+
+    retrying = tenacity.Retrying(
+        retry=tenacity.retry_if_result(_transient),
+        stop=tenacity.stop_after_attempt(ATTEMPTS),
+        wait=tenacity.wait_exponential(exp_base=3),
+        before_sleep=announce,
+        retry_error_callback=lambda state: state.outcome and state.outcome.result(),
+    )
+    return retrying(lambda: results.pop() if results else run(call))
+
+
+FIX = Fix(
+    id=ID,
+    summary="Tries `init` and `get` again after a transient network error.",
+    report="https://github.com/hashicorp/terraform/issues/26532",
+    versions=EVERY_RELEASE,
+    commands=("init", "get"),
+    when=lambda call: not call.invocation.only(*_MIGRATING),
+    recover=recover,
+)

@@ -1,0 +1,41 @@
+"""Terraform's version constraints, translated for `packaging`."""
+
+import re
+
+from packaging.specifiers import SpecifierSet
+
+from tfshim.terraform.binary import release
+
+_CLAUSE = r"\s*(=|!=|>=|<=|>|<|~>)?\s*v?(\d{1,9}(?:\.\d{1,9}){0,2})(-[\w.-]+)?(?:\+[\w.-]+)?\s*"
+
+
+def specifier(constraint: str) -> SpecifierSet:
+    """ValueError for what Terraform cannot read either."""
+    clauses = []
+    for clause in constraint.split(","):
+        if not (found := re.fullmatch(_CLAUSE, clause, re.ASCII)):
+            raise ValueError(constraint)
+        operator, version, prerelease = found.groups()
+        if operator == "~>":  # with one number it sets no upper bound
+            operator = "~=" if "." in version else ">="
+        elif prerelease and operator in (">", "<="):  # the release comes after its pre-releases
+            operator = {">": ">=", "<=": "<"}[operator]
+        clauses.append(("==" if operator in (None, "=") else operator) + version)
+    return SpecifierSet(",".join(clauses))
+
+
+def allows(constraint: SpecifierSet, version: str) -> bool:
+    """Terraform judges itself without its pre-release tag."""
+    return bool(version) and ".".join(map(str, release(version))) in constraint
+
+
+def lower_bound(constraint: SpecifierSet) -> str:
+    """The lowest release that is allowed, if a clause names it."""
+    named = (".".join(map(str, release(clause.version))) for clause in constraint)
+    lowest = [v for v, c in zip(named, constraint, strict=True) if c.operator in ("==", ">=", "~=")]
+    return next((version for version in lowest if allows(constraint, version)), "")
+
+
+def order(version: str) -> tuple[tuple[int, ...], bool, list[str]]:
+    tag = version.partition("-")[2]
+    return release(version), not tag, [part.zfill(12) for part in re.findall(r"\d+|\D+", tag)]

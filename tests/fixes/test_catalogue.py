@@ -1,0 +1,79 @@
+"""The catalogue as a whole, and the fixes that no installable release can show."""
+
+from pathlib import Path
+
+import pytest
+
+from tests import catalogue_page
+from tests.builders import call_of
+from tests.sandbox import notes, ok
+from tfshim import fixes
+from tfshim.terraform.streams import Result
+
+
+def test_each_fix_is_named_after_its_file():
+    assert sorted(fix.id for fix in fixes.catalogue()) == sorted(fixes.ids())
+
+
+def test_the_documented_catalogue_is_current():
+    page = Path(__file__).parents[2] / "docs" / "catalogue.md"
+    assert page.read_text("utf-8") == catalogue_page.render(), "run `make docs`"
+
+
+@pytest.mark.parametrize(("version", "status"), [("1.1.0", 77), ("1.1.1", 77), ("1.1.2", 0)])
+def test_releases_that_can_wipe_the_state(box, version, status):
+    ok(box.standin(version).shim("destroy", "-auto-approve"), status)
+    assert len(box.calls()) == (status == 0)
+
+
+def test_retries_end_and_an_apply_is_never_retried(box):
+    timeout = {"exit": 1, "stderr": "Error: net/http: TLS\nhandshake timeout\n"}
+    box.standin("1.15.5", {"get": [timeout, {"exit": 3}], "apply": timeout})
+    assert len(notes(ok(box.shim("get"), 3))) == 1
+    ok(box.write({"p": "PK"}).shim("apply", "p"), 1)
+    assert [call["command"] for call in box.calls()] == ["get", "get", "apply"]
+
+
+@pytest.mark.parametrize(
+    ("fix_id", "version", "error", "advice"),
+    [
+        ("known-errors", "0.12.29", "openpgp: signature made by unknown entity", "pin 0.12.31"),
+        ("known-errors", "1.5.7", "openpgp: signature made by unknown entity", None),
+        ("known-errors", "1.6.0", "openpgp: key expired", "pin 1.6.6"),
+        ("known-errors", "tofu-1.6.0", "openpgp: key expired", None),
+        ("known-errors", "1.10.1", "Can't change variable when applying a saved plan", "1.10.5"),
+        ("known-errors", "1.10.2", "Can't change variable when applying a saved plan", None),
+        (
+            "known-errors",
+            "1.5.7",
+            "state data in S3 does not have the expected\ncontent",
+            "Restore",
+        ),
+        (
+            "known-errors",
+            "1.5.7",
+            "hashicorp/template v2.2.0 does not have a package available",
+            "templatefile",
+        ),
+        (
+            "known-errors",
+            "1.5.7",
+            "resource temporarily unavailable Lock Info: ID: a Path: b",
+            None,
+        ),
+        ("plugin-cache-race", "1.5.7", "open provider: text file busy", "TF_PLUGIN_CACHE_DIR"),
+        ("plugin-cache-race", "1.5.7", "the cached package for x does not match", None),
+    ],
+)
+def test_explanations(here, fix_id, version, error, advice):
+    (fix,) = fixes.load([fix_id])
+    said = fix.explain(call_of(version, "init"), Result(1, stderr=f"Error: {error}".encode()))
+    assert advice in said if advice else said is None
+
+
+@pytest.mark.parametrize(
+    ("version", "kept"), [("0.14.11", True), ("0.15.0", False), ("1.0.9", False), ("1.0.10", True)]
+)
+def test_a_flag_that_left_and_came_back(version, kept):
+    (fix,) = fixes.load(["removed-flags"])
+    assert (fix.rewrite(call_of(version, "init", "-lock=true")) is None) is kept
