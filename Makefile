@@ -1,7 +1,8 @@
 PYTHON ?= python3
+RUNS ?= 1000000
 BIN := .venv/bin
 
-.PHONY: demo test check docs bench binaries
+.PHONY: demo test test-windows fuzz check docs bench binaries
 
 demo: .venv/ready
 	$(BIN)/python -m integration.binaries demo
@@ -9,6 +10,14 @@ demo: .venv/ready
 
 test: binaries
 	$(BIN)/pytest -q -n auto
+
+# Needs Debian's wine and wine64.
+test-windows: .venv/ready
+	$(BIN)/python -m integration.windows
+
+fuzz: .venv/ready
+	$(BIN)/pip install --quiet atheris
+	$(BIN)/python -m tests.fuzz -runs=$(RUNS) -seed=1 -max_len=256 -timeout=2
 
 check: .venv/ready
 	$(BIN)/ruff check

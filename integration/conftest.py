@@ -2,6 +2,7 @@ import itertools
 
 import pytest
 
+from integration import servers
 from integration.http_backend import HttpBackend
 from integration.project import Project
 
@@ -17,3 +18,9 @@ def on(tmp_path):
 def http():
     with HttpBackend() as server:
         yield server
+
+
+@pytest.fixture(scope="session", params=["s3", "consul"])
+def backend(request):
+    with getattr(servers, request.param)() as settings_for:
+        yield settings_for

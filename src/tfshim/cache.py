@@ -27,14 +27,11 @@ def listing(folder: str, suffixes: tuple[str, ...]) -> list[str]:
         return []
 
 
-def _own_variables() -> dict[str, str]:
+def _full_key(key: str) -> str:
     # Approval codes and the trail change with each run, and a mirror's address can hold a password.
     unstored = ("TFSHIM_APPROVE", "TFSHIM_MIRROR", "TFSHIM_TRAIL")
-    return {
-        name: os.environ[name]
-        for name in os.environ
-        if name.startswith("TFSHIM_") and name not in unstored
-    }
+    own = sorted(name for name in os.environ if name.startswith("TFSHIM_") and name not in unstored)
+    return "\0".join((__version__, key, *(f"{name}={os.environ[name]}" for name in own)))
 
 
 class Inputs:
@@ -72,6 +69,7 @@ def _entry(folder: str, key: str) -> str:
 
 def recall(folder: str, key: str) -> object:
     """The stored answer, or None when there is none or one of its inputs has changed."""
+    key = _full_key(key)
     try:
         with open(_entry(folder, key), "rb", buffering=0) as file:
             # An entry names a program to run, so another user's entry counts for nothing.
@@ -80,11 +78,11 @@ def recall(folder: str, key: str) -> object:
             checksum, body = int.from_bytes(file.read(8)), file.read()
         if checksum != _checksum(body):
             return None
-        identity, variables, files, listings, answer = marshal.loads(body)
+        stored_key, variables, files, listings, answer = marshal.loads(body)
     except (OSError, ValueError, EOFError, TypeError):
         return None
     unchanged = (
-        identity == (__version__, key, _own_variables())
+        stored_key == key
         and all(os.environ.get(name) == value for name, value in variables.items())
         and all(stamp(path) == seen for path, seen in files.items())
         and all(listing(*asked) == seen for asked, seen in listings.items())
@@ -98,8 +96,8 @@ def remember(folder: str, key: str, inputs: Inputs, answer: object) -> None:
 
     from tfshim.files import private_directory, publish
 
-    identity = (__version__, key, _own_variables())
-    body = marshal.dumps((identity, inputs.variables, inputs.files, inputs.listings, answer))  # type: ignore[arg-type]
+    key = _full_key(key)
+    body = marshal.dumps((key, inputs.variables, inputs.files, inputs.listings, answer))  # type: ignore[arg-type]
     with suppress(OSError):
         if len(names := os.listdir(private_directory(folder))) >= MAX_ENTRIES:
             for name in names:

@@ -25,8 +25,7 @@ class Decision(NamedTuple):
     def fixes_for(self, invocation: Invocation) -> list[fixes.Fix]:
         if invocation.informational or not self.binary.version:
             return []
-        found = fixes.load(launch.concerned(self.watch, invocation.command, invocation.argv))
-        return [fix for fix in found if not self.binary.wrapper or fix.covers(self.binary)]
+        return fixes.load(launch.concerned(self.watch, invocation.command, invocation.argv))
 
 
 def decide(program: str, args: list[str], home: str = "", may_download: bool = False) -> Decision:
@@ -37,26 +36,47 @@ def decide(program: str, args: list[str], home: str = "", may_download: bool = F
     else:
         decision = _work_out(program, glance.chdir(args), key, may_download)
     if decision.binary.wrapper:
-        return decision._replace(binary=probe(decision.binary, glance.chdir(args)))
+        return _narrowed(decision, probe(decision.binary, glance.chdir(args)))
     return decision
 
 
 def _work_out(program: str, chdir: str, key: str, may_download: bool) -> Decision:
     from tfshim.releases.resolve import Resolver
 
-    inputs = cache.Inputs()
+    inputs = _catalogue_inputs()
     directory = os.path.realpath(chdir or ".")
     if directory != os.path.abspath(chdir or "."):
         inputs.exists(os.path.abspath(chdir))  # a link can be pointed elsewhere
-    inputs.exists(os.path.dirname(fixes.__file__))  # another build has another catalogue
     chosen, problems = settings.load(directory, inputs, fixes.ids())
     binary, reason, surprising = Resolver(program, chdir, chosen, inputs, may_download).resolve()
-    watch: launch.Watch = {}
-    for fix in fixes.catalogue():
-        if fix.enabled(chosen) and (binary.wrapper or fix.covers(binary)):
-            for command in fix.commands:
-                watch.setdefault(command, {})[fix.id] = fix.marks
-    decision = Decision(chosen, problems, binary, reason, surprising, watch)
+    decision = Decision(chosen, problems, binary, reason, surprising, _watch(chosen, binary))
     plain = {"settings": tuple(chosen._replace(mirror="")), "binary": tuple(binary)}
     cache.remember(chosen.cache_directory(), key, inputs, decision._asdict() | plain)
     return decision
+
+
+def _watch(chosen: Settings, binary: Binary) -> launch.Watch:
+    """With no version yet, every fix may be needed."""
+    watch: launch.Watch = {}
+    for fix in fixes.catalogue():
+        if fix.enabled(chosen) and (not binary.version or fix.covers(binary)):
+            for command in fix.commands:
+                watch.setdefault(command, {})[fix.id] = fix.marks
+    return watch
+
+
+def _narrowed(decision: Decision, binary: Binary) -> Decision:
+    """The decision for the version that a wrapper has just given."""
+    folder, key = (
+        decision.settings.cache_directory(),
+        repr((binary, decision.settings._replace(mirror=""))),
+    )
+    if not isinstance(watch := cache.recall(folder, key), dict):
+        cache.remember(folder, key, _catalogue_inputs(), watch := _watch(decision.settings, binary))
+    return decision._replace(binary=binary, watch=watch)
+
+
+def _catalogue_inputs() -> cache.Inputs:
+    inputs = cache.Inputs()
+    inputs.exists(os.path.dirname(fixes.__file__))  # another build has another catalogue
+    return inputs

@@ -22,14 +22,14 @@ def console() -> None:
     elif sys.argv[1:2] == ["run"] and sys.argv[2:] != ["--help"]:
         shim("terraform", sys.argv[2:])
     else:
+        handover.undo_python()
         from tfshim.cli import main
 
-        handover.undo_locale_coercion()
         sys.exit(main(sys.argv[1:]))
 
 
 def shim(program: str, args: list[str], home: str = "") -> None:
-    handover.undo_locale_coercion()
+    handover.undo_python()
     try:  # noqa: SIM105 - contextlib is slow to import
         _replay(program, args, home)
     except OSError:

@@ -2,9 +2,6 @@
 
 import os
 import sys
-from collections.abc import Callable
-
-from tfshim.errors import Interrupted, describe
 
 STDOUT, STDERR = 1, 2
 
@@ -47,15 +44,3 @@ def counted(number: int, noun: str) -> str:
 def listed(names: list[str], most: int = 5) -> str:
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
-
-
-def reporting(work: Callable[[], int]) -> int:
-    """Return the exit status of `work`, with any failure as one message and no traceback."""
-    try:
-        return work()
-    except Interrupted as interrupt:
-        say("interrupted")
-        return interrupt.status
-    except Exception as error:
-        say(describe(error))
-        return getattr(error, "status", 1)

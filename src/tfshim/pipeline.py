@@ -1,6 +1,7 @@
 """The way of one invocation: locate, parse, rewrite, refuse, repair, run, recover, explain."""
 
 import functools
+import gc
 import os
 import signal
 import sys
@@ -9,7 +10,7 @@ from typing import NamedTuple, NoReturn, TypeVar
 
 from tfshim import notes, scratch
 from tfshim.decision import Decision, decide
-from tfshim.errors import Refusal, ShimError, describe
+from tfshim.errors import Interrupted, Refusal, ShimError, describe
 from tfshim.fixes import Fix, Run
 from tfshim.invocation import glance
 from tfshim.invocation.parse import Invocation, parse
@@ -50,6 +51,7 @@ def _invoke(program: str, args: list[str], home: str) -> int:
             fix.repair(call)
 
     if not (runner or scratch.in_use() or any(fix.recover or fix.explain for fix in fixes)):
+        interrupts.release()
         handover.become(call.binary.path, *call.command_line())
     step = runner.run if runner and runner.run else run
     for fix in reversed(fixes):
@@ -157,11 +159,25 @@ def _pass_on_if_looping(program: str, args: list[str]) -> None:
 def finishing(work: Callable[[], int]) -> int:
     """Run `work` with interrupts caught and errors reported, and leave no private file behind."""
     interrupts.catch()
+    gc.disable()  # the process is short, and collecting makes large states and plans superlinear
+    for descriptor in range(3):  # or the next file to be opened would get what is printed
+        try:
+            os.fstat(descriptor)
+        except OSError:
+            os.set_inheritable(os.open(os.devnull, os.O_RDWR), True)
     try:
-        return notes.reporting(work)
+        try:
+            return work()
+        finally:
+            interrupts.only_record()
+    except Interrupted as interrupt:
+        notes.say("interrupted")
+        return interrupt.status
+    except Exception as error:
+        notes.say(describe(error))
+        return getattr(error, "status", 1)
     finally:
-        with interrupts.deferred():
-            scratch.remove()
+        scratch.remove()
 
 
 def main(program: str, args: list[str], home: str = "") -> NoReturn:

@@ -18,7 +18,9 @@ def test_numbers_text_and_unknown_fields_survive_exactly(number, text, escaped):
     resource["future"] = text
     resource["instances"][0] |= {"attributes": {"n": "NUMBER", "s": text}, "future": ["NUMBER"]}
     data = json.dumps(state, ensure_ascii=escaped).replace('"NUMBER"', number).encode()
-    written = document.encode(document.decode(data))
+    read = document.decode(data)
+    assert json.loads(document.encode(read)) == json.loads(data)
+    written = document.encode(read.with_resources(r._replace() for r in read.resources))
     exact = {"parse_float": str, "parse_int": str}
     assert json.loads(written, **exact) == json.loads(data, **exact)
     assert json.dumps(text, ensure_ascii=escaped).encode() in written

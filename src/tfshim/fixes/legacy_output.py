@@ -30,7 +30,7 @@ def when(call: Call) -> bool:
 
 def _truth(call: Call, name: str) -> tuple[str, str]:
     """0.11 made "0" and "1" of a bool that was written in the configuration."""
-    block = config.root(call).find("output", name)
+    block = config.root(call, "output").find("output", name)
     source = block.attributes["value"].source if block and "value" in block.attributes else ""
     written = re.fullmatch(r'true|false|(?:"\$\{)?var\.[\w-]+(?:\}")?', source)
     return ("0", "1") if written else ("false", "true")

@@ -17,7 +17,7 @@ def _reading(call: Call, assignment: str) -> values.Reading | None:
     name, _, value = assignment.partition("=")
     if not value.lstrip().startswith(("[", "{")):
         return None
-    block = config.root(call).find("variable", name)
+    block = config.root(call, "variable").find("variable", name)
     declared = block.attributes.get("type") if block else None
     return (
         values.read(value, values.parse_type(declared.text or declared.source))

@@ -27,9 +27,10 @@ class NotFound(ShimError):
 def fetch(url: str, progress: str = "") -> bytes:
     parts = urllib.parse.urlsplit(url)
     credentials, _, host = parts.netloc.rpartition("@")
-    public = parts._replace(netloc=host).geturl()
+    public = parts._replace(netloc=host, query="", fragment="").geturl()
+    url = parts._replace(netloc=host).geturl()
     try:
-        request = urllib.request.Request(public, headers={"User-Agent": f"tfshim/{__version__}"})
+        request = urllib.request.Request(url, headers={"User-Agent": f"tfshim/{__version__}"})
         if credentials:
             token = base64.b64encode(urllib.parse.unquote_to_bytes(credentials)).decode()
             request.add_unredirected_header("Authorization", f"Basic {token}")

@@ -45,6 +45,15 @@ def differences(old: Contents, new: Contents) -> list[str]:
     return sorted(name for name in old.keys() | new.keys() if old.get(name) != new.get(name))
 
 
+def touched(before: State, after: State) -> list[str]:
+    """The differences that an edit made. The resources that it passed on are not looked at."""
+    shared = set(map(id, before.resources)).intersection(map(id, after.resources))
+    rest = (
+        s.with_resources(r for r in s.resources if id(r) not in shared) for s in (before, after)
+    )
+    return differences(*map(contents, rest))
+
+
 def identities(state: State) -> set[tuple[str, bytes]]:
     """Each object by its address and id, which stay when its other attributes change."""
     attributes = (

@@ -1,7 +1,8 @@
 """A state document. What is not edited stays raw, so numbers and unknown fields survive exactly."""
 
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import msgspec
@@ -12,6 +13,7 @@ from tfshim.invocation import address
 from tfshim.invocation.address import Address, Key, Step
 
 Fields = dict[str, Raw]
+Piece = bytes | memoryview
 _RESOURCE_ORDER = ("module", "mode", "type", "name", "each", "provider")
 _decoder = functools.cache(msgspec.json.Decoder)
 
@@ -50,6 +52,8 @@ class State(NamedTuple):
     lineage: str
     resources: tuple[Resource, ...]
     fields: Fields
+    # By id(), each resource as it was read, with its text. One that no edit replaced keeps that.
+    originals: Mapping[int, tuple[Resource, Raw]] = MappingProxyType({})
 
     def objects(self) -> Iterator[tuple[Address, Instance]]:
         for resource in self.resources:
@@ -78,14 +82,16 @@ def decode(data: bytes, origin: str = "the state") -> State:
         version = field(fields, "version", int, None)
         if version not in (1, 2, 3, 4):
             raise ValueError("no known format version")
-        entries = field(fields, "resources", list[Fields] | None, None) or []
+        texts = field(fields, "resources", list[Raw] | None, None) or []
+        read = [(_resource(_decoder(Fields).decode(text)), text) for text in texts]
         return State(
             version,
             field(fields, "terraform_version", str, ""),
             field(fields, "serial", int, 0),
             field(fields, "lineage", str, ""),
-            tuple(map(_resource, entries)),
+            tuple(resource for resource, _ in read),
             fields,
+            {id(pair[0]): pair for pair in read},
         )
     except (ValueError, KeyError, RecursionError, msgspec.DecodeError):
         raise ShimError(
@@ -115,26 +121,54 @@ def _module(text: str) -> tuple[Step, ...]:
 
 
 def encode(state: State) -> bytes:
+    return b"".join(pieces(state))
+
+
+def pieces(state: State) -> Iterator[Piece]:
+    """The document as indented JSON, a piece at a time, so that it is never in memory twice."""
     head = {"version": state.version, "terraform_version": state.writer or None}
     head |= {"serial": state.serial, "lineage": state.lineage}
-    document: dict[str, object] = {name: value for name, value in head.items() if value is not None}
-    document |= {name: value for name, value in state.fields.items() if name not in head}
+    members: dict[str, object] = {name: value for name, value in head.items() if value is not None}
+    members |= {name: value for name, value in state.fields.items() if name not in head}
     if state.version >= 4:
-        document["resources"] = list(map(_resource_fields, state.resources))
-    return msgspec.json.format(msgspec.json.encode(document), indent=2) + b"\n"
+        members.pop("resources", None)
+        known = state.originals
+        resources = (
+            [memoryview(known[id(r)][1])] if id(r) in known else _resource_pieces(r)
+            for r in state.resources
+        )
+        yield from _ending_in_list(members, "resources", resources, 0)
+    else:
+        yield _indented(members, 0)
+    yield b"\n"
 
 
-def _resource_fields(resource: Resource) -> dict[str, object]:
+def _resource_pieces(resource: Resource) -> Iterator[Piece]:
     module, mode, kind, name, _ = resource.address
     values = (str(Address(module)), mode, kind, name, resource.each, resource.provider)
     known = {name: value for name, value in zip(_RESOURCE_ORDER, values, strict=True) if value}
-    return {
-        **known,
-        **resource.fields,
-        "instances": list(map(_instance_fields, resource.instances)),
-    }
+    instances = ([_indented(_instance_fields(instance), 4)] for instance in resource.instances)
+    return _ending_in_list({**known, **resource.fields}, "instances", instances, 2)
 
 
 def _instance_fields(instance: Instance) -> dict[str, object]:
     rest = {name: value for name, value in instance.fields.items() if name != "index_key"}
     return {**rest} if instance.key is None else {"index_key": instance.key, **rest}
+
+
+def _ending_in_list(
+    members: dict[str, object], name: str, items: Iterable[Iterable[Piece]], depth: int
+) -> Iterator[Piece]:
+    opening, _, closing = _indented(members | {name: []}, depth).rpartition(b"[]")
+    yield opening + b"["
+    margin, comma = b"\n" + b"  " * (depth + 1), b""
+    for item in items:
+        yield comma + margin + b"  "
+        yield from item
+        comma = b","
+    yield (margin if comma else b"") + b"]" + closing
+
+
+def _indented(members: dict[str, object], depth: int) -> bytes:
+    text = msgspec.json.format(msgspec.json.encode(members), indent=2)
+    return text.replace(b"\n", b"\n" + b"  " * depth)

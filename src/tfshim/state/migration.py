@@ -47,7 +47,7 @@ def _anchored(call: Call, found: Backend) -> Backend:
 
 def _initialised(call: Call) -> Call:
     """A directory that has the new backend and nothing else."""
-    block = config.root(call).setting("backend", "cloud")
+    block = config.setting(call, "backend", "cloud")
     if block and block.source.startswith("{"):
         body = json.loads(block.source)
         document = {"terraform": {block.kind: {block.labels[0]: body} if block.labels else body}}

@@ -6,11 +6,13 @@ from typing import NamedTuple
 from tfshim.errors import ShimError
 from tfshim.state import compare, document, localfile
 from tfshim.state.document import State
+from tfshim.state.locks import Locked, patiently
 from tfshim.terraform import backend, config, diagnostics
-from tfshim.terraform.ask import LOCK_FLAGS, answer, ask, failure, kept
+from tfshim.terraform.ask import ask, failure, kept
 from tfshim.terraform.binary import TOFU
 from tfshim.terraform.call import Call
 
+_BLOCK = 1 << 16
 _LOST_RACE = ("same serial", "over newer state", "higher serial number", "lineage")
 
 
@@ -44,12 +46,16 @@ class FileStore(NamedTuple):
             raise ShimError(f"{self.path} is encrypted, so tfshim leaves it alone.")
         return Snapshot(data, document.decode(data, self.path))
 
-    def swap(self, before: Snapshot, wanted: State) -> None:
-        data = document.encode(wanted._replace(serial=before.state.serial + 1))
+    def swap(self, before: Snapshot, wanted: State) -> State | None:
+        """Returns what is stored now, if that could be checked under the lock."""
+        wanted, old = wanted._replace(serial=before.state.serial + 1), memoryview(before.data)
         with localfile.locked(self.path, self.call.invocation) as file:
-            if file.read() != before.data:
+            if not localfile.holds(
+                file, (old[at : at + _BLOCK] for at in range(0, len(old), _BLOCK))
+            ):
                 raise Conflict
-            localfile.overwrite(file, data)
+            localfile.overwrite(file, lambda: document.pieces(wanted))
+            return wanted if localfile.holds(file, document.pieces(wanted)) else None
 
 
 class BackendStore(NamedTuple):
@@ -63,25 +69,40 @@ class BackendStore(NamedTuple):
         return []
 
     def read(self) -> Snapshot:
-        pulled = answer(self.call, "state", "pull")
+        pulled = patiently(self.call.invocation, lambda: self._state("pull"))  # consul's locks
         # Notices about slow locks and deprecated settings can come first.
         data = pulled if pulled.startswith(b"{") else b"".join(pulled.partition(b"\n{")[1:])
         return Snapshot(data, document.decode(data, "the pulled state"))
 
-    def swap(self, before: Snapshot, wanted: State) -> None:
+    def swap(self, before: Snapshot, wanted: State) -> State | None:
         # With these serials a push fails if anyone wrote since `before`.
         serial = before.state.serial + self.call.binary.since("0.12")
         data = document.encode(wanted._replace(serial=serial))
-        locking = kept(self.call, *LOCK_FLAGS) if self.call.binary.since("0.12") else []
-        # An emptied or lock-less backend checks nothing, so look again at the last moment.
-        if not _same(self.read(), before):
-            raise Conflict
+        locking = kept(self.call, "-lock") if self.call.binary.since("0.11.12") else []
         flags = [*locking, *kept(self.call, "-ignore-remote-version")]
-        result = ask(self.call, "state", "push", *flags, "-", stdin=data)
-        if result.status:
-            said = diagnostics.flat(result.stderr)
-            lost = any(phrase in said for phrase in _LOST_RACE)
-            raise Conflict if lost else failure("state push", result)
+
+        def push() -> None:
+            # An emptied or lock-less backend checks nothing, so look again at the last moment.
+            # For the same reason it is the shim that waits for a lock: its holder may be a destroy.
+            if not _same(self.read(), before):
+                raise Conflict
+            self._state("push", *flags, "-", stdin=data)
+
+        patiently(self.call.invocation, push)
+        return None
+
+    def _state(self, verb: str, *words: str, stdin: bytes = b"") -> bytes:
+        result = ask(self.call, "state", verb, *words, stdin=stdin)
+        if not result.status:
+            return result.stdout
+        said = diagnostics.flat(result.stderr)
+        if "failed to lock" in said or "acquiring the state lock" in said:
+            raise Locked
+        raise (
+            Conflict
+            if any(map(said.__contains__, _LOST_RACE))
+            else failure(f"state {verb}", result)
+        )
 
 
 Store = FileStore | BackendStore
@@ -127,5 +148,5 @@ def destination(call: Call) -> Store:
 def encrypted(call: Call) -> bool:
     """Whether `state pull` decrypts, so that what it prints must not be stored."""
     return call.binary.product == TOFU and bool(
-        call.getenv("TF_ENCRYPTION") or config.root(call).setting("encryption")
+        call.getenv("TF_ENCRYPTION") or config.setting(call, "encryption")
     )

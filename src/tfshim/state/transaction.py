@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tfshim.errors import ShimError
 from tfshim.state import compare, history
 from tfshim.state.document import State
+from tfshim.state.locks import Locked
 from tfshim.state.stores import Conflict, Store
 from tfshim.terraform import interrupts
 
@@ -38,28 +39,27 @@ def _attempt(store: Store, action: str, edit: Edit) -> Change | None:
     wanted = edit(before.state)
     if wanted is None or wanted == before.state:
         return None
-    old, new = compare.contents(before.state), compare.contents(wanted)
-    touched = compare.differences(old, new)
+    new, touched = compare.contents(wanted), compare.touched(before.state, wanted)
     earlier = len(interrupts.received)
     with interrupts.deferred():
         entry = history.begin(store, action, before)
-        failure = None
+        failure = stored = None
         try:
-            store.swap(before, wanted)
-        except Conflict:
+            stored = store.swap(before, wanted)
+        except (Conflict, Locked):  # nothing was sent
             history.discard(settings, entry.id)
             raise
         except (ShimError, OSError) as error:
             failure = error  # a backend can fail after it has stored the state, so look
         backup = history.backup_path(settings, entry.id)
         try:
-            after = store.read().state
+            after = stored or store.read().state
         except ShimError as error:
             raise ShimError(
                 f"cannot tell whether the state was written: {failure or error} "
                 f"The state from before is in {backup}."
             ) from None
-        found = compare.contents(after)
+        found = new if stored else compare.contents(after)
         landed = all(found.get(name) == new.get(name) for name in touched)
         if failure and not (landed and touched):
             history.discard(settings, entry.id)

@@ -96,6 +96,6 @@ def in_use(call: Call) -> Backend:
         return backend
     from tfshim.terraform import config
 
-    if config.root(call).setting("backend", "cloud", "state_store"):
+    if config.setting(call, "backend", "cloud", "state_store"):
         return Backend("uninitialised", {})  # Terraform will say what to do
     return Backend("local", {})

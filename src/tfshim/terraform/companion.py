@@ -18,8 +18,9 @@ assert sys.platform != "win32"
 
 
 class Companion:
-    def __init__(self, terraform: int, shares_group: bool, outputs: list[int]) -> None:
-        self.terraform = terraform
+    def __init__(self, shares_group: bool, channels: list[tuple[int, int]]) -> None:
+        """Start it before Terraform, so that there is no moment when nobody reads its output."""
+        self.terraform = 0
         self.shares_group = shares_group
         questions, self.ask = os.pipe()
         self.hear, answers = os.pipe()
@@ -27,12 +28,19 @@ class Companion:
         self.pid = os.fork()
         if self.pid == 0:
             try:
-                self._serve(questions, answers, outputs)
+                for _, writer in channels:
+                    os.close(writer)
+                self._serve(questions, answers, [reader for reader, _ in channels])
             finally:
                 os._exit(0)
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         os.close(questions)
         os.close(answers)
+
+    def watch(self, terraform: int) -> None:
+        self.terraform = terraform
+        with suppress(OSError):
+            os.write(self.ask, terraform.to_bytes(4))
 
     def interrupt_terraform(self) -> None:
         """Deliver one interrupt, unless Terraform got this one directly."""
@@ -70,7 +78,8 @@ class Companion:
             if descriptor not in (questions, answers, *outputs):
                 with suppress(OSError):
                     os.close(descriptor)
-        stopping = False
+        self.terraform = int.from_bytes(os.read(questions, 4))
+        stopping = not self.terraform
         while os.read(questions, 1):
             stopping = True
             pending = signal.sigpending().intersection(SIGNALS)

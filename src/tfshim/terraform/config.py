@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -30,14 +31,16 @@ class Module(NamedTuple):
         kind = "resource" if target.mode == "managed" else target.mode
         return self.find(kind, target.type, target.name)
 
-    def setting(self, *kinds: str) -> Block | None:
-        """The block of one of these kinds inside `terraform {}`, overrides first."""
-        inner = [block for outer in self.all("terraform") for block in outer.blocks]
-        return next((block for block in reversed(inner) if block.kind in kinds), None)
+
+def root(call: Call, containing: str = "") -> Module:
+    return load(call.config_directory, call.binary.product, containing)
 
 
-def root(call: Call) -> Module:
-    return load(call.config_directory, call.binary.product)
+def setting(call: Call, *kinds: str) -> Block | None:
+    """The block of one of these kinds inside `terraform {}`, overrides first."""
+    outer = root(call, "|".join(kinds)).all("terraform")
+    inner = [block for settings in outer for block in settings.blocks if block.kind in kinds]
+    return inner[-1] if inner else None
 
 
 def descend(call: Call, names: Sequence[str]) -> list[Module]:
@@ -102,7 +105,7 @@ def file_names(names: list[str], product: str) -> list[str]:
 
 @functools.cache
 def load(directory: str, product: str, containing: str = "") -> Module:
-    """With `containing`, files without that word are not parsed."""
+    """With `containing`, files with none of those words, joined by |, are not parsed."""
     blocks: list[Block] = []
     unread = [] if os.path.isdir(directory) else [directory]
     for name in file_names(cache.listing(directory, SUFFIXES), product):
@@ -119,7 +122,8 @@ def load(directory: str, product: str, containing: str = "") -> Module:
 
 def _read(path: str, containing: str) -> tuple[list[Block], bool]:
     try:
-        if containing not in (text := files.read_text(path)):
+        text = files.read_text(path)
+        if containing and not re.search(rf"(?:{containing})\b", text):
             return [], True
         return read_json(text) if path.endswith(".json") else read_hcl(text)
     except (ShimError, ValueError, RecursionError):

@@ -1,5 +1,6 @@
 """Give the process over to the real binary. The launcher imports this."""
 
+import _signal  # type: ignore[import-not-found]  # `signal` costs half an interpreter
 import os
 import sys
 
@@ -7,7 +8,14 @@ TRAIL = "TFSHIM_TRAIL"
 PROBING = "TFSHIM_PROBING"
 
 
-def undo_locale_coercion() -> None:
+def undo_python() -> None:
+    """Until the shim catches Ctrl-C itself, it ends the process, with no traceback."""
+    if _signal.getsignal(_signal.SIGINT) is _signal.default_int_handler:
+        _signal.signal(_signal.SIGINT, _signal.SIG_DFL)
+    _undo_locale_coercion()
+
+
+def _undo_locale_coercion() -> None:
     """Python sets LC_CTYPE when it starts in the C locale. Terraform must not inherit that."""
     if not sys.flags.utf8_mode or "LC_CTYPE" not in os.environ:
         return
@@ -55,8 +63,6 @@ def become(path: str, args: list[str], environ: dict[str, str] | None = None) ->
             signal.signal(number, lambda *_: None)
         os._exit(subprocess.call([path, *args], env=environ))
     else:
-        import _signal  # type: ignore[import-not-found]  # `signal` costs half an interpreter
-
         # Python ignores these two, and an ignored signal stays ignored across exec.
         _signal.signal(_signal.SIGPIPE, _signal.SIG_DFL)
         _signal.signal(_signal.SIGXFSZ, _signal.SIG_DFL)

@@ -31,6 +31,8 @@ def supervise(
         for reader in readers:
             stack.callback(os.close, reader)
         handled = len(interrupts.received)
+        companion = Companion(shared, channels)
+        stack.callback(companion.dismiss)
         try:
             process = subprocess.Popen(
                 argv,
@@ -44,8 +46,7 @@ def supervise(
         finally:
             for _, writer in channels:
                 os.close(writer)
-        companion = Companion(process.pid, shared, list(readers))
-        stack.callback(companion.dismiss)
+        companion.watch(process.pid)
 
         due = None
         while process.poll() is None:

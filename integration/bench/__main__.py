@@ -1,0 +1,10 @@
+import importlib
+import sys
+import tempfile
+from pathlib import Path
+
+for name in sys.argv[1:] or ("startup", "fixes", "commands", "guard", "moves", "large_state"):
+    suite = importlib.import_module(f"{__package__}.{name}")
+    print(f"\n## {suite.__doc__.splitlines()[0]}\n")
+    with tempfile.TemporaryDirectory() as folder:
+        suite.main(Path(folder))

@@ -1,0 +1,101 @@
+"""Each fix at work, with a binary that only replays, against the same floor"""
+
+from integration.bench.timing import Idle, against, command, heading, medians, row
+from tests.builders import state_of
+from tfshim import fixes
+
+
+def fails(text):
+    return f"printf '%s\\n' 'Error: {text}' >&2; exit 1"
+
+
+GONE = "echo '  # t.a will be destroyed'; echo '  # t.b will be created'; echo 'Plan: 1 to destroy'"
+NO_TARGET = fails("x\n\nCannot move to t.b[0]: t.b does not exist in the current state.")
+WHOLE = '[ "$2" != t.r0 ] || { ' + fails("x\n\nthe target must also be a whole resource") + "; }"
+LEFTOVER = fails("leftover module module.m in state that should have been removed; this is a bug")
+OUTPUT = """echo '{"o": {"sensitive": false, "value": "x"}}'"""
+OLD, OFF = {"TFSHIM_WRITTEN_FOR": "0.11"}, {"TFSHIM_GUARD": "off"}
+# Fix -> release, arguments, what the binary does, and the environment.
+SCENARIOS = {
+    "address-quotes": ("1.15.5", "state show t.r0[1]", {}, {}),
+    "auto-file-encoding": (
+        "1.15.5",
+        "plan",
+        {"plan": fails("x"), "a.auto.tfvars": "a".encode("utf-16")},
+        {},
+    ),
+    "cancelled-apply": ("0.13.7", "destroy", {}, {}),
+    "checkable-kind": ("1.3.9", "plan", {"plan": fails("unsupported checkable object kind")}, {}),
+    "child-module-match": ("0.11.14", "state rm t.r0", {"state": "echo module.m.t.r0"}, {}),
+    "destroy-guard": ("1.15.5", "apply -auto-approve", {"plan": GONE, "show": "exit 1"}, {}),
+    "directory-operand": ("1.15.5", "init .", {}, {}),
+    "dot-split": ("1.15.5", "plan -out=tf .plan", {}, {}),
+    "empty-state-apply": ("1.1.0", "destroy", {}, {}),
+    "empty-state-list": ("0.11.14", "state list", {}, {}),
+    "errored-state": ("1.15.5", "destroy", {"errored.tfstate": state_of("t.x")}, {}),
+    "file-encoding": ("1.15.5", "plan -var-file=v", {"v": "a = 1".encode("utf-16")}, {}),
+    "first-plan-twice": ("0.13.7", "apply p", {"p": "PK"}, {}),
+    "force-copy": ("1.15.5", "init -force-copy", {}, {}),
+    "git-bash-path": (
+        "1.15.5",
+        "import t.n C:/Git/id",
+        {},
+        {"MSYSTEM": "MINGW64", "EXEPATH": "C:/Git"},
+    ),
+    "init-retry": ("1.15.5", "init", {"init": fails("x")}, {}),
+    "kept-quotes": ("1.15.5", "plan -out='p'", {}, {}),
+    "known-errors": ("1.15.5", "plan", {"plan": fails("Lock Info: ID: a Path: b")}, {}),
+    "leftover-module": ("0.12.19", "apply", {"apply": LEFTOVER}, OFF),
+    "legacy-output": ("1.15.5", "output o", {"output": OUTPUT}, OLD),
+    "legacy-providers": ("1.15.5", "init", {"init": fails("Invalid legacy provider address")}, {}),
+    "legacy-state-rm": (
+        "1.15.5",
+        "state rm t.x",
+        {"state": fails("x\n\nNo matching objects found")},
+        OLD,
+    ),
+    "legacy-taint": ("1.15.5", "taint t.r0.0", {}, {}),
+    "legacy-vars": ("1.15.5", "plan -var x=1", {}, OLD),
+    "moves-hint": ("1.15.5", "plan", {"plan": GONE}, {}),
+    "newer-state": (
+        "0.13.7",
+        "plan",
+        {"plan": fails("created by Terraform v1.0.0, which is newer")},
+        {},
+    ),
+    "pasted-text": ("1.15.5", "fmt –check", {}, {}),
+    "plan-ignores-errors": ("1.15.5", "plan", {"plan": "echo 'Error: x' >&2"}, {}),
+    "plan-of-a-plan": ("1.15.5", "plan p", {"p": "PK"}, {}),
+    "plugin-cache-race": ("1.15.5", "init", {"init": fails("text file busy")}, {}),
+    "removed-flags": ("1.15.5", "validate -check-variables=false", {}, {}),
+    "saved-plan-state": ("1.15.5", "plan -state=x -out=p", {"p": "PK"}, {}),
+    "saved-plan-vars": ("1.9.8", "apply -var a=1 p", {"p": "PK", "show": "echo {}"}, {}),
+    "state-backup": ("1.15.5", "state rm t.r0", {}, {}),
+    "state-mv-source": ("1.15.5", "state mv t.r0 t.b[0]", {"state": WHOLE}, {}),
+    "state-mv-target": ("0.12.17", 'state mv t.r0["1"] t.b[0]', {"state": NO_TARGET}, {}),
+    "state-stamp": ("1.15.5", "taint t.r0", {}, {}),
+    "var-quotes": ("1.15.5", "plan -var l=[a,b]", {}, {}),
+}
+# Real Terraform does most of their work, so the other suites time them.
+ELSEWHERE = {
+    "import-stale-state",
+    "push-force",
+    "stale-attributes",
+    "target-stale-state",
+    "wrong-each",
+}
+
+
+def main(root):
+    assert SCENARIOS.keys() | ELSEWHERE == set(fixes.ids())
+    heading("Fix", "10 resources", "5,000 resources")
+    for fix_id, (version, line, scripts, env) in SCENARIOS.items():
+        cells = []
+        for count in (10, 5000):
+            writer = "0.12.31" if fix_id == "state-stamp" else version
+            box = Idle(root / f"{fix_id}-{count}", version, **scripts).filled(count, writer)
+            start = {"terraform.tfstate": box.read()}
+            job = command(box, box.shim_path, *line.split(), statuses=(0, 1, 77), **env)
+            floor, seconds = medians([box.floor, job], 5, lambda b=box, s=start: b.write(s))
+            cells.append(against(seconds, floor))
+        row(f"`{fix_id}`", *cells)

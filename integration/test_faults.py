@@ -1,0 +1,170 @@
+import contextlib
+import itertools
+import json
+import os
+import signal
+import sys
+
+import psutil
+import pytest
+
+from integration import saboteur
+from integration.terminal import at_terminal, in_background, until
+from tests.sandbox import TFSHIM, ok
+
+APPLY = ("apply", "-auto-approve")
+ONE = 'resource "null_resource" "a" {}\n'
+TWO = ONE + 'resource "null_resource" "b" {}\n'
+SIGNALS = [signal.SIGKILL, signal.SIGTERM, signal.SIGINT]
+WAITING = """
+resource "null_resource" "waits" {
+  provisioner "local-exec" {
+    command = "touch started; until [ -e go ]; do sleep 0.05; done"
+  }
+}
+"""
+
+
+def survivors(project):
+    found = []
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error):
+            found += [process] if process.cwd() == str(project.dir) else []
+    return found
+
+
+def sabotaged(project, number, *args):
+    """Run once for each effect that the command has, and yield after each run."""
+    for point in itertools.count(1):
+        done = project.run(sys.executable, saboteur.__file__, int(number), point, *args)
+        if not (project.dir / "sabotaged").exists():
+            print(f"{point - 1} kill points")
+            assert point > 4 and done.returncode == 0
+            return
+        (project.dir / "sabotaged").rmdir()
+        if number == signal.SIGKILL:
+            until(lambda: not survivors(project))
+        else:
+            assert not survivors(project) and not list(project.tmp.glob("tfshim-*")), point
+        yield done
+
+
+def history(project):
+    return json.loads(ok(project.tfshim("history", "--json")).stdout)
+
+
+@pytest.mark.parametrize("number", SIGNALS)
+@pytest.mark.parametrize("remote", [False, True])
+def test_a_signal_at_each_step_of_a_transaction(on, http, number, remote):
+    project = on("0.12.31").applied(TWO + (http.block() if remote else ""))
+    new = project.ids()
+    ok(project.shim("state", "rm", "null_resource.a"))
+    old, (entry,) = project.ids(), history(project)
+    start, known = http.data if remote else project.read(), {entry["id"]}
+    for _ in sabotaged(project, number, "undo", entry["id"]):
+        now = project.ids()
+        assert now in (old, new) and http.lock is None
+        records = [record for record in history(project) if record["id"] not in known]
+        known |= {record["id"] for record in records}
+        assert all(json.loads(project.read(record["backup"]))["resources"] for record in records)
+        assert records or now == old
+        assert not any(record["undoable"] for record in records) or now == new
+        assert number == signal.SIGKILL or [r["undoable"] for r in records] == [True] * (now == new)
+        setattr(http, "data", start) if remote else project.write({"terraform.tfstate": start})
+    assert project.ids() == new
+
+
+@pytest.mark.parametrize("number", SIGNALS)
+def test_a_signal_at_each_step_of_a_guarded_apply(on, http, number):
+    project = on("1.15.5").applied(ONE + http.block()).write(TWO + http.block())
+    ok(project.shim("version"))
+    start, applied = http.data, []
+    for done in sabotaged(project, number, "run", *APPLY):
+        assert http.lock is None and len(http.state["resources"]) in (1, 2)
+        applied.append(len(http.state["resources"]) == 2)
+        assert done.returncode != 0 or applied[-1]
+        http.data = start
+    assert applied[:3] == [False] * 3  # up to the end of the plan, an interrupt stops the run
+    project.assert_clean()
+
+
+def test_killed_in_mid_apply_terraform_still_stops_gracefully(on, http):
+    project = on("1.15.5").write(WAITING + http.block()).init()
+    with in_background(project, project.shim_path, *APPLY) as process:
+        until((project.dir / "started").exists)
+        os.killpg(process.pid, signal.SIGKILL)
+    until(lambda: not survivors(project))
+    assert http.lock is None and len(http.state["resources"]) == 1
+    assert not list(project.tmp.glob("tfshim-*"))
+
+
+@pytest.mark.parametrize("stored", [False, True])
+def test_a_backend_that_fails_in_mid_push(on, http, stored):
+    project = on("1.15.5").applied(TWO + http.block())
+    ok(project.shim("state", "rm", "null_resource.a"))
+
+    def fail(method):
+        if method == "POST":
+            http.data = http.body if stored else http.data
+            return 400
+        return None
+
+    http.hook = fail
+    ok(project.tfshim("undo"), 1 - stored)
+    assert (len(project.ids()), len(history(project)), http.lock) == (1 + stored, 1 + stored, None)
+    http.hook = lambda _: None
+    ok(project.tfshim("undo"))
+
+
+def test_a_full_disk_for_the_backup_or_for_the_state(on):
+    big = 'resource "null_resource" "big" {\n  triggers = { v = format("%9000s", "x") }\n}\n'
+    project = on("1.15.5").applied(ONE + big)
+    ok(project.shim("state", "rm", "null_resource.big"))
+    limited = ("sh", "-c", 'ulimit -f "$1"; exec "$0" undo', TFSHIM)
+    before = project.read()
+    for blocks, said in ((0, "cannot keep a backup"), (8, "too large")):
+        assert said in ok(project.run(*limited, blocks), 1).stderr
+        assert project.read() == before and len(history(project)) == 1
+    ok(project.tfshim("undo"))
+    project.assert_clean()
+
+
+@pytest.mark.parametrize("redirection", ["| head -c 1", ">&-", ">&- 2>&- <&-"])
+def test_a_closed_stdout_does_not_cut_an_apply_short(on, redirection):
+    project = on("0.12.31").write(TWO).init()
+    ok(
+        project.run(
+            "bash",
+            "-c",
+            f'set -o pipefail; "$0" apply -auto-approve {redirection}',
+            project.shim_path,
+        )
+    )
+    project.assert_clean()
+
+
+def test_ctrl_z_and_fg(on):
+    project = on("1.15.5").write(WAITING).init()
+    shell = at_terminal(project, "bash", "--norc", "-i")
+    shell.sendline("terraform apply -auto-approve")
+    until((project.dir / "started").exists)
+    shell.sendcontrol("z")
+    shell.expect("Stopped")
+    project.write({"go": ""})
+    shell.sendline("fg; echo status=$?")
+    shell.expect("1 added")
+    shell.expect("status=0")
+    shell.close()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a PID namespace")
+def test_as_pid_1(on):
+    project = on("0.11.14").write(WAITING).init()
+    user = ["--map-root-user"] * (os.geteuid() != 0)
+    process = in_background(project, "unshare", *user, "--pid", "--fork", project.shim_path, *APPLY)
+    until(lambda: (project.dir / "started").exists() or process.poll() is not None)
+    if process.poll() is not None and "unshare" in (said := process.communicate()[0]):
+        pytest.skip(said)
+    psutil.Process(process.pid).children()[0].terminate()
+    assert process.communicate()[0].count("Interrupt received") == 1 and process.returncode == 1
+    assert not list(project.dir.glob(".*.lock.info"))
