@@ -1,4 +1,4 @@
-"""`make demo`: real Terraform fails or destroys, and the same command through the shim does not."""
+"""`make demo`: real Terraform fails where the shim succeeds, and the guard stops a destroy."""
 
 import shlex
 import tempfile
@@ -27,6 +27,14 @@ def stale_import(root):
     print("\nThe next plan is clean.")
 
 
+def surprise(root):
+    print("\n== Terraform 1.15.5, after an edit that looks harmless ==")
+    config = 'resource "random_pet" "database" {{\n  prefix = "{}"\n}}\n'.format
+    project = Project(root, "1.15.5").applied(config("prod")).write(config("production"))
+    show("through tfshim", project.shim, "apply", "-no-color", "-auto-approve", status=77)
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         stale_import(Path(folder, "import"))
+        surprise(Path(folder, "guard"))

@@ -19,7 +19,11 @@ def main(script_path):
     earlier = [json.loads(row) for row in log.read_text().splitlines()] if log.exists() else []
     command = next((key for key in script["answers"] if line.startswith(key)), None)
     state = Path("terraform.tfstate")
-    seen = {"command": command, "argv": args, "env": dict(os.environ)}
+    seen = {
+        "command": command,
+        "argv": args,
+        "env": dict(sys.modules[os.name].environ if os.name == "nt" else os.environ),
+    }
     seen["state"] = state.read_text(errors="replace") if state.exists() else None
     with log.open("a") as file:
         print(json.dumps(seen), file=file)

@@ -21,6 +21,13 @@ def test_output_and_status_pass_through(box, command, status):
     assert box.calls()[0]["argv"] == [command, "a b", "", '"&^%PATH%\\']
 
 
+@pytest.mark.parametrize("args", [["fmt"], ["plan"], ["output", "x"]])
+def test_variables_keep_the_case_of_their_names(box, args):
+    box.standin("1.15.5").shim(*args, TF_VAR_lower="1", TFSHIM_WRITTEN_FOR="0.11")
+    for call in box.calls():
+        assert [name for name in call["env"] if name.startswith("TF_VAR")] == ["TF_VAR_lower"]
+
+
 def test_no_binary(box):
     (note,) = notes(ok(box.shim("plan"), 127))
     assert "TFSHIM_TERRAFORM" in note

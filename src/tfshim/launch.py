@@ -50,7 +50,7 @@ def _replay(program: str, args: list[str], home: str) -> None:
     if not concerned(decision["watch"], command, args + added.split()):
         path, _, _, wrapper = decision["binary"]
         handover.become(
-            path, args, handover.with_trail(dict(os.environ), path, args) if wrapper else None
+            path, args, handover.with_trail(handover.environment(), path, args) if wrapper else None
         )
 
 

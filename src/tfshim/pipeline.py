@@ -33,7 +33,7 @@ def _invoke(program: str, args: list[str], home: str) -> int:
     _pass_on_if_looping(program, args)
     if os.environ.get("COMP_LINE"):  # the shell asks for completions, and wants nothing else
         found = decide(program, args, home).binary
-        handover.become(found.path, args, found.environment(dict(os.environ), args))
+        handover.become(found.path, args, found.environment(handover.environment(), args))
     decision, call, fixes, rewrites = prepare(program, args, home, may_download=True)
     if decision.surprising and call.invocation.command in glance.WRITING:
         notes.say(f"using {call.binary} in place of the one on PATH, chosen by {decision.reason}")
@@ -152,7 +152,7 @@ def _pass_on_if_looping(program: str, args: list[str]) -> None:
 
         for path in search.real_programs(program, Inputs()):
             if path not in visited:
-                handover.become(path, args, handover.with_trail(dict(os.environ), path, args))
+                handover.become(path, args, handover.with_trail(handover.environment(), path, args))
         raise resolve.missing(search.name_of(program))
 
 

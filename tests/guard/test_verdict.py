@@ -25,6 +25,12 @@ def test_no_data_store_is_routine_and_every_provider_pattern_names_a_real_type()
     assert not any(map(patterns.is_routine, ("random_id", "azurerm_eventhub_authorization_rule")))
 
 
+def test_the_documented_routine_types_are_the_real_ones():
+    page = (Path(__file__).parents[2] / "docs" / "guard.md").read_text("utf-8")
+    table = page.partition("| Provider | Routine types |")[2].partition("\n\n")[0]
+    assert tuple(re.findall("`(.*?)`", table)) == patterns.ROUTINE + patterns.NOT_ROUTINE
+
+
 @pytest.mark.parametrize(
     ("pattern", "expected"),
     [

@@ -11,10 +11,12 @@ from tfshim.invocation.parse import (
     DIRECTORY_FLAGS,
     INPUT_FLAGS,
     VALUE_FLAGS,
-    parse,
+    Invocation,
 )
 from tfshim.terraform import planfile
 from tfshim.terraform.call import Call
+
+_FIRST_HALF = r"(-[a-z][a-z-]*)=([^.]*)"
 
 
 def _belongs(call: Call, name: str, value: str, fragment: str) -> bool:
@@ -44,19 +46,22 @@ def _belongs(call: Call, name: str, value: str, fragment: str) -> bool:
 def rewrite(call: Call) -> Rewrite | None:
     args: list[str] = []
     names = []
+    earlier = so_far = Invocation()
     for word in call.typed:
-        halved = (
-            args and word.startswith(".") and re.fullmatch(r"(-[a-z][a-z-]*)=([^.]*)", args[-1])
+        last = (
+            so_far.flags[-1].words if so_far.flags else so_far.options[-1:] * (not so_far.command)
         )
-        if halved and halved[1] in VALUE_FLAGS | {"-chdir"}:
-            so_far = parse(args)
-            last = [so_far.flags[-1].words[0]] if so_far.flags else list(so_far.options[-1:])
-            is_flag = last == args[-1:] and not so_far.tail
-            if is_flag and _belongs(call.instead(so_far), halved[1], halved[2], word):
-                args[-1] += word
-                names.append(halved[1])
-                continue
+        halved = len(last) == 1 and not so_far.tail and re.fullmatch(_FIRST_HALF, last[0])
+        if (
+            halved
+            and word.startswith(".")
+            and halved[1] in VALUE_FLAGS | {"-chdir"}
+            and _belongs(call.instead(so_far), halved[1], halved[2], word)
+        ):
+            word, so_far = args.pop() + word, earlier
+            names.append(halved[1])
         args.append(word)
+        earlier, so_far = so_far, so_far.then(word)
     said = notes.listed(list(dict.fromkeys(names)))
     return rewritten(call, call.retyped(args), f"joined {said}, which the shell split at a dot")
 

@@ -15,7 +15,7 @@ from tfshim.invocation.parse import (
     SECRET_FLAGS,
     SWITCHES,
     VALUE_FLAGS,
-    parse,
+    Invocation,
 )
 from tfshim.terraform.call import Call
 
@@ -49,10 +49,9 @@ def _value(call: Call, name: str, value: str) -> list[str]:
     return [value.removesuffix("\r") or value]
 
 
-def _mend(call: Call, before: list[str], word: str) -> list[str]:
-    """What `word` should have been, given the arguments before it."""
-    so_far = parse(before)
-    call = call.instead(so_far)
+def _mend(call: Call, word: str) -> list[str]:
+    """What `word` should have been, after the arguments that `call` has so far."""
+    so_far = call.invocation
     last = so_far.flags[-1] if so_far.flags and not so_far.tail else None
     if last and last.value is None and last.name in VALUE_FLAGS:
         return _value(call, last.name, word)
@@ -70,13 +69,14 @@ def _mend(call: Call, before: list[str], word: str) -> list[str]:
 
 def rewrite(call: Call) -> Rewrite | None:
     args: list[str] = []
-    waiting = call.typed[::-1]
+    so_far, waiting = Invocation(), call.typed[::-1]
     while waiting:
         word = waiting.pop()
         if re.search(f"[\r{_DASHES}{_SPACES}]", word):
-            word, *more = _mend(call, args, word)
+            word, *more = _mend(call.instead(so_far), word)
             waiting += more
         args.append(word)
+        so_far = so_far.then(word)
     said = []
     if args != call.typed:
         said.append("replaced typographic dashes, non-breaking spaces or a carriage return")

@@ -3,14 +3,14 @@
 A value that Terraform accepts is never rewritten, since a working pipeline may depend on it.
 """
 
-import re
-
 from tfshim import notes
 from tfshim.fixes import EVERY_RELEASE, Fix, Rewrite
 from tfshim.invocation import glance, values
 from tfshim.invocation.parse import Flag, Invocation
 from tfshim.terraform import config
 from tfshim.terraform.call import Call
+
+MAX_PIECES = 1000
 
 
 def _reading(call: Call, assignment: str) -> values.Reading | None:
@@ -30,12 +30,12 @@ def _joined(call: Call, invocation: Invocation) -> Invocation:
     """Take back the pieces that were split off between a value's elements."""
     while invocation.flags and invocation.flags[-1].name == "-var":
         text = invocation.flags[-1].value or ""
-        for count, word in enumerate(invocation.tail, 1):
+        for count, word in enumerate(invocation.tail[:MAX_PIECES], 1):
             closes = word.startswith(("]", "}"))
-            if not (closes or word[:1] in ("=", ":") or re.search(r"[,:=\[{]$", text)):
+            if not (closes or word[:1] in ("=", ":") or text.endswith(tuple(",:=[{"))):
                 return invocation
             text += word if closes else " " + word
-            if _reading(call, text):
+            if word.endswith(("]", "}")) and _reading(call, text):
                 invocation = invocation.absorbing(text, count)
                 break
         else:

@@ -104,6 +104,11 @@ class Invocation(NamedTuple):
         kept = [word for word in self.tail if word in ANYWHERE]
         return self._replace(tail=(*(["--"] if dashes else []), *operands, *kept))
 
+    def then(self, word: str) -> "Invocation":
+        """How the line reads with one more word. It keeps only what says where that word stands."""
+        recent = self._replace(options=self.options[-2:], flags=self.flags[-1:], tail=self.tail[:3])
+        return parse([*recent.argv, word])
+
     def absorbing(self, value: str, count: int) -> "Invocation":
         """Give the last flag a value that takes in the next `count` words, and read on."""
         flags, tail = _take_flags(list(self.tail[count:]))

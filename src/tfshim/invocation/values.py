@@ -51,6 +51,7 @@ def parse_type(source: str) -> Type:
         return Type("any")
 
     # A type is a Python expression, once its attribute names are strings between commas.
+    source = re.sub(r"\\.", "", source)  # Python has other escapes, and only defaults have any
     source = re.sub(rf"({address.QUOTED})|(?:#|//).*|/\*[\s\S]*?\*/", r"\1", source)
     source = re.sub(rf'({address.QUOTED}(?!\s*[=:]))|"?({address.NAME})"?\s*[=:]', _as_key, source)
     try:

@@ -19,7 +19,17 @@ _decoder = functools.cache(msgspec.json.Decoder)
 
 
 def field(fields: Fields, name: str, kind: Any, default: Any) -> Any:
-    return _decoder(kind).decode(fields[name]) if name in fields else default
+    try:
+        return _decoder(kind).decode(fields[name]) if name in fields else default
+    except (msgspec.DecodeError, RecursionError, UnicodeError):
+        raise _invalid("the state") from None
+
+
+def _invalid(origin: str) -> ShimError:
+    return ShimError(
+        f"{origin} is not valid Terraform state, so tfshim left it alone. "
+        "Restore it from a backup (see `tfshim history`)."
+    )
 
 
 def raw(value: object) -> Raw:
@@ -93,11 +103,8 @@ def decode(data: bytes, origin: str = "the state") -> State:
             fields,
             {id(pair[0]): pair for pair in read},
         )
-    except (ValueError, KeyError, RecursionError, msgspec.DecodeError):
-        raise ShimError(
-            f"{origin} is not valid Terraform state, so tfshim left it alone. "
-            "Restore it from a backup (see `tfshim history`)."
-        ) from None
+    except (ShimError, ValueError, RecursionError, msgspec.DecodeError):
+        raise _invalid(origin) from None
 
 
 def _resource(fields: Fields) -> Resource:

@@ -138,3 +138,9 @@ def _expire(settings: Settings, latest: Entry) -> None:
     too_old = [e for e in known if latest.time - e.time > e.days * 86400]
     for entry in same_state[MOST_PER_STATE:] + too_old:
         discard(settings, entry.id)
+    # What a kill left half written holds secrets too. A record of a later format keeps its backup.
+    for name in cache.listing(folder(settings), (".part", ".tfstate")):
+        path = os.path.join(folder(settings), name)
+        recorded = os.path.exists(_record_path(settings, name.removesuffix(".tfstate")))
+        if not recorded and latest.time - os.path.getmtime(path) > latest.days * 86400:
+            os.unlink(path)

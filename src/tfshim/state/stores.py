@@ -75,8 +75,9 @@ class BackendStore(NamedTuple):
         return Snapshot(data, document.decode(data, "the pulled state"))
 
     def swap(self, before: Snapshot, wanted: State) -> State | None:
-        # With these serials a push fails if anyone wrote since `before`.
-        serial = before.state.serial + self.call.binary.since("0.12")
+        # With these serials a push fails if anyone wrote since `before`. 0.11 accepts an equal
+        # one, and adds one to that of any document that is not in its own layout.
+        serial = before.state.serial + (1 if self.call.binary.since("0.12") else -1)
         data = document.encode(wanted._replace(serial=serial))
         locking = kept(self.call, "-lock") if self.call.binary.since("0.11.12") else []
         flags = [*locking, *kept(self.call, "-ignore-remote-version")]

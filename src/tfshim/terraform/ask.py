@@ -9,7 +9,7 @@ from typing import Any
 
 from tfshim.errors import ShimError
 from tfshim.invocation import glance
-from tfshim.terraform import diagnostics, interrupts
+from tfshim.terraform import diagnostics, handover, interrupts
 from tfshim.terraform.binary import QUIET
 from tfshim.terraform.call import Call
 from tfshim.terraform.streams import Result
@@ -26,11 +26,14 @@ def kept(call: Call, *names: str) -> list[str]:
 def ask(call: Call, *words: str, stdin: bytes = b"") -> Result:
     from plumbum import local
 
+    local.env.clear()  # plumbum would add its own copy of the environment
     # The shim also works on other directories with releases that have no -chdir.
     moved = bool(call.invocation.chdir) and not call.binary.since("0.14")
     args = [*(() if moved else call.invocation.options), *words]
     blank = dict.fromkeys(glance.variables(glance.command(args)), "")
-    environ = call.binary.environment(dict(os.environ) | dict(call.variables) | QUIET | blank, args)
+    environ = call.binary.environment(
+        handover.environment({**dict(call.variables), **QUIET, **blank}), args
+    )
     started: list[subprocess.Popen[bytes]] = []
 
     def interrupt() -> None:

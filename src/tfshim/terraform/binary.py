@@ -68,7 +68,7 @@ def probe(binary: Binary, chdir: str = "") -> Binary:
     try:
         answer = subprocess.run(
             [binary.path, *args],
-            env=binary.environment(dict(os.environ) | QUIET | blank, args),
+            env=binary.environment(handover.environment({**QUIET, **blank}), args),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=PROBE_SECONDS,

@@ -8,7 +8,7 @@ from tfshim import notes
 from tfshim.invocation import glance, words
 from tfshim.invocation.parse import Invocation, parse
 from tfshim.settings import Settings
-from tfshim.terraform import interrupts
+from tfshim.terraform import handover, interrupts
 from tfshim.terraform.binary import Binary
 from tfshim.terraform.streams import Filter, HoldErrors, Result, Stream
 
@@ -90,19 +90,18 @@ class Call(NamedTuple):
     def command_line(self) -> tuple[list[str], dict[str, str]]:
         """The arguments and the environment that make Terraform see exactly this invocation."""
         invocation = self.invocation
-        environ = dict(os.environ) | dict(self.variables)
+        changes: dict[str, str | None] = dict(self.variables)
         args, arguments = invocation.argv, invocation.arguments
         try:
-            added = words.from_environment(invocation.command, environ)
+            added = words.from_environment(invocation.command, os.environ)
         except ValueError:
             added = None
         if added is not None and arguments[: len(added)] == added:
             start = len(args) - len(arguments)  # what came from the environment stays there
             del args[start : start + len(added)]
         elif invocation.command:
-            for name in glance.variables(invocation.command):
-                environ.pop(name, None)
-        return args, self.binary.environment(environ, args)
+            changes |= dict.fromkeys(glance.variables(invocation.command))
+        return args, self.binary.environment(handover.environment(changes), args)
 
 
 def run(call: Call) -> Result:

@@ -31,6 +31,19 @@ def _undo_locale_coercion() -> None:
         os.environ["LC_CTYPE"] = os.fsdecode(given[0])
 
 
+def environment(changes: dict[str, str | None] | None = None) -> dict[str, str]:
+    """The variables for a child. None removes one."""
+    if sys.platform != "win32":
+        merged = dict(os.environ) | (changes or {})
+    else:  # Python upper-cases the names there, and TF_VAR_name is not TF_VAR_NAME
+        import nt
+
+        cased = {name.upper(): name for name in (*(changes or {}), *nt.environ)}
+        pairs = (*os.environ.items(), *(changes or {}).items())
+        merged = {cased.get(name.upper(), name): value for name, value in pairs}
+    return {name: value for name, value in merged.items() if value is not None}
+
+
 def with_trail(environ: dict[str, str], wrapper: str, args: list[str]) -> dict[str, str]:
     """Note that `wrapper` was given this command, in case it hands it back to the shim."""
     return environ | {TRAIL: f"{environ.get(TRAIL, '')}{_signature(args, environ)} {wrapper}\n"}
@@ -41,7 +54,7 @@ def visited(args: list[str]) -> list[str]:
     if TRAIL not in os.environ:
         return []
     trail = [line.partition(" ") for line in os.environ[TRAIL].splitlines()]
-    own = _signature(args, dict(os.environ))
+    own = _signature(args, environment())
     # A version probe starts nothing new, however a wrapper changes its arguments.
     return [wrapper for signature, _, wrapper in trail if signature == own or PROBING in os.environ]
 

@@ -96,15 +96,17 @@ def events(stdout: bytes) -> list[dict[str, Any]]:
 def read_events(stdout: bytes) -> Printed:
     changes, total = [], None
     for event in events(stdout):
-        if event.get("type") == "change_summary":
-            total = event["changes"]["remove"]
-        elif event.get("type") == "planned_change":
-            change = event["change"]
-            if change["action"] in ("create", "delete", "replace"):
-                tainted = change.get("reason") == "tainted"
-                changes.append(
-                    Change(change["resource"]["addr"], change["action"], tainted=tainted)
-                )
+        match event:
+            case {"type": "change_summary", "changes": {"remove": int(count)}}:
+                total = count
+            case {
+                "type": "planned_change",
+                "change": {
+                    "action": "create" | "delete" | "replace" as action,
+                    "resource": {"addr": str(place)},
+                } as change,
+            }:
+                changes.append(Change(place, action, tainted=change.get("reason") == "tainted"))
     return Printed([c for c in changes if c.type != "data"], total)
 
 
