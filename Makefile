@@ -17,7 +17,7 @@ test-windows: .venv/ready
 
 fuzz: .venv/ready
 	$(BIN)/pip install --quiet atheris
-	$(BIN)/python -m tests.fuzz -runs=$(RUNS) -seed=1 -max_len=256 -timeout=2
+	$(BIN)/python -m tests.fuzz -runs=$(RUNS) -seed=1 -max_len=256 -timeout=2 -dict=tests/fuzz.dict
 
 check: .venv/ready
 	$(BIN)/ruff check

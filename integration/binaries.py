@@ -13,15 +13,16 @@ from pathlib import Path
 import platformdirs
 
 CACHE = Path(os.environ.get("TFSHIM_TEST_CACHE") or platformdirs.user_cache_dir("tfshim-tests"))
-TOFU = "tofu-1.11.5"
-RELEASES = ("0.11.14", "0.12.31", "0.13.7", "1.3.9", "1.5.7", "1.9.8", "1.10.0", "1.15.5", TOFU)
+OLD_TOFU, TOFU = "tofu-1.9.1", "tofu-1.11.5"
+RELEASES = ("0.11.14", "0.12.31", "0.13.7", "1.3.9", "1.5.7", "1.9.8", "1.10.0", "1.15.5")
+RELEASES += (OLD_TOFU, TOFU)
 PROVIDERS = (("null", "2.1.2"), ("local", "1.4.0"), ("random", "2.2.1"), ("random", "3.1.0"))
 TOOLS = {"terragrunt": "terragrunt==1.0.6", "consul": "consul==1.7.3", "actionlint": "actionlint"}
 POWERSHELL = "powershell==7.6.6"
 
 
 def _spec(release):
-    return f"opentofu=={release[5:]}" if release == TOFU else f"terraform=={release}"
+    return f"opentofu=={release[5:]}" if "tofu" in release else f"terraform=={release}"
 
 
 def _prefix(spec):
@@ -30,7 +31,7 @@ def _prefix(spec):
 
 def terraform(release):
     if release in RELEASES:
-        return _prefix(_spec(release)) / "bin" / ("tofu" if release == TOFU else "terraform")
+        return _prefix(_spec(release)) / "bin" / ("tofu" if "tofu" in release else "terraform")
     return Path(os.environ["TFSHIM_TEST_BINARIES"], release, "terraform")
 
 

@@ -24,7 +24,7 @@ class Project(Sandbox):
 
     def use(self, version):
         self.version = version
-        self.name = "tofu" if version == binaries.TOFU else "terraform"
+        self.name = "tofu" if "tofu" in version else "terraform"
         for name in ("terraform", "tofu"):
             (self.bin / name).unlink(missing_ok=True)
         (self.bin / self.name).symlink_to(binaries.terraform(version))

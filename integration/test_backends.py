@@ -55,7 +55,7 @@ def test_every_writing_feature(on, backend, version):
     config = project.read("main.tf").decode().partition('\nvariable "secret"')[0]
     project.write(config + PETS("b", 'for_each = toset(["0"])', "each.key"))
     shim(*APPLY, status=77)
-    tfshim("moves", "--apply", "--json")
+    tfshim("moves", "--apply", "--json", "--", "-var", f"secret={SECRET}")
     assert project.ids()['random_pet.b["0"]'] == ids["random_pet.a[0]"]
 
     shim("state", "rm", "random_pet.b[0]")

@@ -95,6 +95,14 @@ def test_a_signal_at_a_terminal_is_one_graceful_interrupt(on, version, how):
     assert status == 1
 
 
+def test_bare_0_12_reports_a_cancelled_apply_as_a_success(on):
+    project = on("0.12.31").write(SLOW).init()
+    process = in_background(project, project.bare_path, "apply", "-auto-approve")
+    until((project.dir / "started").exists)
+    process.terminate()
+    assert "Apply complete!" in process.communicate()[0] and process.returncode == 0
+
+
 def test_a_provisioner_can_call_terraform_behind_a_version_manager(on):
     project = on("0.12.31").write(
         'resource "null_resource" "a" {\n  provisioner "local-exec" {\n'

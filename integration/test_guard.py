@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from integration.binaries import TOFU
+from integration.binaries import OLD_TOFU, TOFU
 from integration.project import approval
 from integration.terminal import at_terminal, finish
 from tests.sandbox import ok
@@ -193,3 +193,34 @@ def test_stale_state_that_show_cannot_read(on):
     project.write(config.replace(EXTRA, ""))
     assert "random_pet.extra" in ok(project.shim(*APPLY, "-target=random_pet.extra"), 77).stderr
     ok(project.shim(*APPLY, "-target=random_pet.extra", TFSHIM_ALLOW="random_pet"))
+
+
+ENCRYPTED = """
+variable "key" {}
+terraform {
+  encryption {
+    key_provider "pbkdf2" "k" {
+      passphrase = var.key
+      iterations = 200000
+    }
+    method "aes_gcm" "m" {
+      keys = key_provider.pbkdf2.k
+    }
+    state {
+      method = method.aes_gcm.m
+    }
+    plan {
+      method = method.aes_gcm.m
+    }
+  }
+}
+"""
+
+
+@pytest.mark.parametrize("version", [OLD_TOFU, TOFU])
+def test_an_encryption_key_from_a_variable(on, version):
+    key = "-var=key=correct horse battery staple"
+    project = on(version).write({"main.tf": EXTRA, "key.tf": ENCRYPTED}).init(key)
+    assert "1 added" in ok(project.shim(*APPLY, key)).stdout
+    code = approval(project.write("").shim(*APPLY, key))
+    assert "1 destroyed" in ok(project.shim(*APPLY, key, TFSHIM_APPROVE=code)).stdout

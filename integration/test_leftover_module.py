@@ -101,6 +101,16 @@ def test_other_releases_are_left_alone(on, version):
     assert done.stderr == step["stderr"]
 
 
+def test_a_guarded_apply_still_ends_mended(on):
+    step, project = FAILING["steps"][0], on("0.12.31")
+    project.write(FAILING["configs"][1] | {"terraform.tfstate": step["before"]})
+    gone = "  # module.m.null_resource.a[0] will be destroyed\nPlan: 0 to add, 1 to destroy.\n"
+    answers = {"plan": {"exit": 2, "stdout": gone}, "apply": recorded.answer(step)}
+    ok(project.standin("0.12.19", answers, REAL).shim("apply", "-auto-approve"))
+    assert project.calls()[0]["command"] == "plan"
+    assert resources(project.state()) == without_module_husks(step["after"])
+
+
 def preflight(project, config, *args):
     husks = ("module.gone.null_resource.a", "module.kept.null_resource.z", "null_resource.z")
     before = state_of("module.live.null_resource.a", empty=husks, writer="0.12.19")

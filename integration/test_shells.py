@@ -76,6 +76,9 @@ def test_lists_and_files_from_powershell(on, version):
     ok(project.bare("state", "push", "-", stdin=pulled), 1)
     ok(project.shim("state", "push", "-", stdin=pulled))
 
+    marked = 's = "é"'.encode("utf-8-sig")  # which Terraform reads itself
+    project.write({"terraform.tfvars": marked, "p.tfvars": marked})
+    assert notes(ok(project.shim("plan", "-var-file=p.tfvars", "-var", "typo=1"), 1)) == []
     project.write({"terraform.tfvars": wide})
     assert "terraform.tfvars" in notes(project.shim("plan"))[-1]
 

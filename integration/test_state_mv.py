@@ -101,7 +101,7 @@ def test_the_editor_agrees_with_terraform_on_random_moves(on, version, seed):
             routes = move.routes(state, [move.Move(parse(source), parse(target))])
         except ShimError as error:
             pytest.fail(f"{source} {target}: {error}")
-        ours = json.loads(document.encode(move.moved(state, routes, old)))
+        ours = json.loads(document.encode(move.moved(state, routes)))
         assert resources(ours) == resources(project.state()), (source, target)
         compared += 1
 

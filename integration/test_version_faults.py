@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from integration.binaries import TOFU
+from integration.binaries import OLD_TOFU, TOFU
 from integration.http_backend import HttpBackend
 from integration.project import approval
 from tests.sandbox import notes, ok
@@ -94,7 +94,7 @@ def test_a_newer_binary_does_not_lock_the_old_one_out(on):
     assert ok(on("1.3.9").applied(ONE).use("1.15.5").init().shim(*APPLY)).stderr == ""
 
 
-@pytest.mark.parametrize("version", ["0.12.31", "1.9.8"])
+@pytest.mark.parametrize("version", ["0.12.31", "1.9.8", OLD_TOFU])
 def test_variables_with_a_saved_plan(on, version):
     project = (
         on(version).write({"main.tf": ONE + VARIABLES, "v.tfvars": "l = [2, 3]\r\nx = 1"}).init()

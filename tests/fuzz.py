@@ -50,7 +50,7 @@ def targets():
     def moves(text):
         with suppress(ShimError):
             routes = move.routes(state, movesfile.read("t.a t.z\nt.b" + text, "f"))
-            after = document.decode(document.encode(move.moved(state, routes, True)))
+            after = document.decode(document.encode(move.moved(state, routes)))
             assert len(list(after.objects())) == 4
 
     def plans(text):

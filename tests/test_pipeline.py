@@ -39,10 +39,14 @@ def test_an_unknown_version_passes_through(box):
     assert box.calls()[0]["argv"] == ["state", "show", "a.b[c]"]
 
 
+def test_but_an_apply_says_that_it_is_unguarded(box):
+    assert "unguarded" in ok(box.standin("nightly").shim("apply", "-auto-approve")).stderr
+
+
 def test_a_corrupt_cache_heals(box):
     ok(box.standin("1.15.5").shim("fmt"))
     for damage in (lambda data: data[:-9] + b"\0" * 9, lambda data: b"", lambda data: b"junk" * 9):
-        for entry in (box.home / "tfshim" / "cache").iterdir():
+        for entry in (box.home / "tfshim" / "cache" / "answers").iterdir():
             entry.write_bytes(damage(entry.read_bytes()))
         assert ok(box.shim("fmt")).stderr == ""
 

@@ -9,6 +9,7 @@ import sys
 
 from tfshim import __version__
 
+ENTRIES = "answers"  # a directory of their own, since it is emptied when full
 MAX_ENTRIES = 1000
 
 
@@ -64,7 +65,7 @@ def location(home: str) -> str:
 
 
 def _entry(folder: str, key: str) -> str:
-    return os.path.join(folder, f"{int.from_bytes(os.fsencode(key)) % (2**89 - 1):x}")
+    return os.path.join(folder, ENTRIES, f"{int.from_bytes(os.fsencode(key)) % (2**89 - 1):x}")
 
 
 def recall(folder: str, key: str) -> object:
@@ -99,9 +100,10 @@ def remember(folder: str, key: str, inputs: Inputs, answer: object) -> None:
     key = _full_key(key)
     body = marshal.dumps((key, inputs.variables, inputs.files, inputs.listings, answer))  # type: ignore[arg-type]
     with suppress(OSError):
-        if len(names := os.listdir(private_directory(folder))) >= MAX_ENTRIES:
+        entries = private_directory(os.path.join(folder, ENTRIES))
+        if len(names := os.listdir(entries)) >= MAX_ENTRIES:
             for name in names:
-                os.unlink(os.path.join(folder, name))
+                os.unlink(os.path.join(entries, name))
         publish(_entry(folder, key), _checksum(body).to_bytes(8) + body, durable=False)
 
 

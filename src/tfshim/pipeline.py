@@ -35,9 +35,7 @@ def _invoke(program: str, args: list[str], home: str) -> int:
         found = decide(program, args, home).binary
         handover.become(found.path, args, found.environment(handover.environment(), args))
     decision, call, fixes, rewrites = prepare(program, args, home, may_download=True)
-    if decision.surprising and call.invocation.command in glance.WRITING:
-        notes.say(f"using {call.binary} in place of the one on PATH, chosen by {decision.reason}")
-    _report_settings(decision.problems, call.invocation)
+    _report(decision, call.invocation)
     for fix_id, reason in rewrites.items():
         notes.note(fix_id, reason)
 
@@ -132,11 +130,16 @@ def _recover(fix: Fix, inner: Run, call: Call) -> Result:
         return last._replace(withheld=b"") if last else inner(call)
 
 
-def _report_settings(problems: list[str], invocation: Invocation) -> None:
-    if problems and invocation.command in ("apply", "destroy") and not invocation.informational:
-        raise ShimError("\ntfshim: ".join(problems))  # it may be a misspelt `protect`
-    for problem in problems:
+def _report(decision: Decision, invocation: Invocation) -> None:
+    applies = invocation.command in ("apply", "destroy") and not invocation.informational
+    if decision.problems and applies:
+        raise ShimError("\ntfshim: ".join(decision.problems))  # it may be a misspelt `protect`
+    for problem in decision.problems:
         notes.say(f"warning: {problem}")
+    if decision.surprising and invocation.command in glance.WRITING:
+        notes.say(f"using {decision.binary}, not the one on PATH; chosen by {decision.reason}")
+    if applies and not decision.binary.version and decision.settings.guard != "off":
+        notes.say(f"warning: {decision.binary} does not tell its version, so it runs unguarded")
 
 
 def _pass_on_if_looping(program: str, args: list[str]) -> None:

@@ -15,7 +15,7 @@ STATE = ("t.a", "t.b", "t.c[0]", "t.c[1]", "module.m.t.a", "module.m.module.k.t.
 def after(text, addresses=STATE):
     state = decoded(state_of(*addresses))
     routes = move.routes(state, movesfile.read(text, "f"))
-    result = ids(json.loads(document.encode(move.moved(state, routes, True))))
+    result = ids(json.loads(document.encode(move.moved(state, routes))))
     assert sorted(result.values()) == sorted(addresses)
     return {old: new for new, old in result.items() if old != new}
 

@@ -34,12 +34,11 @@ class Moves(WritingCommand):
         call = self.plan_call(plan_args)
         given = self._given()
         store, state = commit.movable(call, self.write)
-        writes_each = not call.binary.since("0.13")
         with working("Planning") as progress:
 
             def rehearsed(routes: move.Routes) -> Changes:
                 progress(f"Planning on a copy with {notes.counted(len(routes), 'move')}")
-                return rehearse(call, move.moved(state, routes, writes_each))
+                return rehearse(call, move.moved(state, routes))
 
             if given is None:
                 outcome = search.discover(state, rehearsed)

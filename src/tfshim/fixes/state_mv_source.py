@@ -66,11 +66,10 @@ def examine(call: Call, state: "State") -> list[Finding]:
 
     if not (stranded := _stranded(call, state)):
         return []
-    writes_each = not call.binary.since("0.13")
     return [
         Finding(
             f"the first instance of {notes.listed(list(map(str, stranded)))} has lost its index",
-            edit=lambda state: move.moved(state, _stranded(call, state), writes_each),
+            edit=lambda state: move.moved(state, _stranded(call, state)),
         )
     ]
 

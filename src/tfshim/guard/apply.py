@@ -19,6 +19,9 @@ def guarded(call: Call) -> Result:
     call = steps.rereadable(call)
     if call.destroys:
         return _speculatively(call)
+    if steps.needs_what_it_rejects(call):
+        notes.note(ID, "a saved plan could not be given its key, so a speculative plan is judged")
+        return _speculatively(call)
     try:
         return _in_two_steps(call, last=not call.invocation.enabled("-auto-approve"))
     except _Overtaken:
@@ -47,7 +50,7 @@ def _in_two_steps(call: Call, last: bool) -> Result:
         return _speculatively(call)
     if failure := _failure(planned):
         return failure
-    check(call, path, reading.printed(call, planned.stdout), reviewed=False)
+    check(call, path, reading.printed(call, planned), reviewed=False)
     if asking and planned.status == 2 and not question.approved(call):
         return Result(1)
 
@@ -97,7 +100,7 @@ def _speculatively(call: Call) -> Result:
         if call.invocation.enabled("-json"):
             notes.write(notes.STDOUT, planned.stdout)
         return failure
-    check(call, "", reading.printed(call, planned.stdout), reviewed=call.destroys)
+    check(call, "", reading.printed(call, planned), reviewed=call.destroys)
     return run(call)
 
 

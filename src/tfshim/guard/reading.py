@@ -8,6 +8,7 @@ from tfshim.invocation import address
 from tfshim.terraform import config, plan_text
 from tfshim.terraform.call import Call
 from tfshim.terraform.plan_text import Change, Printed
+from tfshim.terraform.streams import Result
 
 if TYPE_CHECKING:
     from tfshim.terraform.plan import ResourceChange
@@ -17,10 +18,13 @@ class Unreadable(ShimError):
     pass
 
 
-def printed(call: Call, stdout: bytes) -> Printed:
+def printed(call: Call, planned: Result) -> Printed:
+    """What a `plan -detailed-exitcode` said. Its status 0 means that no object changes."""
     if call.invocation.enabled("-json"):
-        return plan_text.read_events(stdout)
-    return plan_text.read(stdout, legacy=not call.binary.since("0.12"))
+        text = plan_text.read_events(planned.stdout)
+    else:
+        text = plan_text.read(planned.stdout, legacy=not call.binary.since("0.12"))
+    return text._replace(to_destroy=text.to_destroy or 0) if planned.status == 0 else text
 
 
 def changes(call: Call, path: str, text: Printed | None) -> list[Change]:
@@ -28,10 +32,9 @@ def changes(call: Call, path: str, text: Printed | None) -> list[Change]:
     if text and text.to_destroy == 0 and not text.destructions:
         return []  # the usual case, which needs no further call
     from tfshim.terraform import plan
-    from tfshim.terraform.ask import VARIABLE_FLAGS, ask, kept
+    from tfshim.terraform.ask import ask, early_variables
 
-    # OpenTofu needs its variables for whatever it evaluates early, such as an encryption key.
-    flags = kept(call, *VARIABLE_FLAGS) if call.binary.since(None, tofu="1.8") else []
+    flags = early_variables(call)
     if path and call.binary.since("0.12"):
         try:
             return _from_json(plan.changes(call, path, *flags), text)

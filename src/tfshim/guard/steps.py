@@ -31,6 +31,15 @@ def applying(call: Call, path: str) -> Call:
     return call.instead(invocation.with_operands(path))
 
 
+def needs_what_it_rejects(call: Call) -> bool:
+    """OpenTofu 1.8 to 1.10 may need variables to decrypt, yet takes none with a saved plan."""
+    if not call.binary.since(None, tofu="1.8") or call.binary.since(None, tofu="1.11"):
+        return False
+    from tfshim.state import stores
+
+    return bool(call.invocation.only("-var", "-var-file")) and stores.encrypted(call)
+
+
 def rereadable(call: Call) -> Call:
     """`-var-file=<(…)` can be read only once, and each step reads it."""
 

@@ -44,7 +44,7 @@ def apply(store: stores.Store, rehearsed: State, routes: move.Routes) -> str:
     def edit(state: State) -> State:
         if state.lineage != rehearsed.lineage or involved(state) != involved(rehearsed):
             raise ShimError("these objects changed during the rehearsal. Run it again.")
-        return move.moved(state, routes, not store.call.binary.since("0.13"))
+        return move.moved(state, routes)
 
     done = transaction.change(store, "moves", edit)
     return done.entry.id if done else ""

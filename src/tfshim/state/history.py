@@ -1,6 +1,7 @@
 """The backups: one copy of the state from before each write, with a record beside it."""
 
 import os
+import re
 import time
 from contextlib import suppress
 
@@ -142,5 +143,6 @@ def _expire(settings: Settings, latest: Entry) -> None:
     for name in cache.listing(folder(settings), (".part", ".tfstate")):
         path = os.path.join(folder(settings), name)
         recorded = os.path.exists(_record_path(settings, name.removesuffix(".tfstate")))
-        if not recorded and latest.time - os.path.getmtime(path) > latest.days * 86400:
+        ours = re.match(r"\.?\d{8}-\d{6}-[0-9a-f]{6}\.", name)
+        if ours and not recorded and latest.time - os.path.getmtime(path) > latest.days * 86400:
             os.unlink(path)

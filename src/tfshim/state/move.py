@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tfshim.errors import ShimError
 from tfshim.invocation.address import Address, Key, Step
 from tfshim.state.document import Instance, State, field
+from tfshim.terraform.binary import release
 
 EMPTY = -1  # in place of a key: the entry of a resource with no instances
 Routes = dict[Address, Address]  # where each instance is, and where it ends up
@@ -85,8 +86,8 @@ def _selected(pool: _Pool, move: Move) -> list[tuple[Address, Address]]:
     return [(source._replace(key=key), destination) for key in sole]
 
 
-def moved(state: State, wanted: Routes, writes_each: bool) -> State:
-    return put(take(state, wanted), state, wanted, writes_each)
+def moved(state: State, wanted: Routes) -> State:
+    return put(take(state, wanted), state, wanted)
 
 
 def take(state: State, wanted: Routes) -> State:
@@ -105,7 +106,7 @@ def take(state: State, wanted: Routes) -> State:
     return state.with_resources(left)
 
 
-def put(state: State, origin: State, wanted: Routes, writes_each: bool) -> State:
+def put(state: State, origin: State, wanted: Routes) -> State:
     """The state with what moves out of `origin` added."""
     entries = {resource.address: resource for resource in state.resources}
     taken = {place for place, _ in state.objects()}
@@ -121,6 +122,7 @@ def put(state: State, origin: State, wanted: Routes, writes_each: bool) -> State
                     new.resource, resource._replace(address=new.resource, instances=())
                 )
                 arrivals[new.resource].append(instance._replace(key=new.key))
+    writes_each = release(state.writer) < (0, 13)
     for place, instances in arrivals.items():
         together = sorted((*entries[place].instances, *instances), key=_instance_order)
         each = each_mode(instances[-1].key) if writes_each else ""

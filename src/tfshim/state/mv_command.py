@@ -20,7 +20,6 @@ def perform(call: Call, fix_id: str, wanted: Move, failed: Result) -> Result:
     source = stores.readable(call)
     target = stores.destination(call) if call.invocation.value("-state-out") else source
     elsewhere = target.location != source.location
-    writes_each = not call.binary.since("0.13")
     origin = source.read().state
     if origin.version < 4:
         raise ShimError("the state is in 0.11's format. Run `terraform refresh` with it first.")
@@ -28,13 +27,13 @@ def perform(call: Call, fix_id: str, wanted: Move, failed: Result) -> Result:
     dry = call.invocation.enabled("-dry-run")
 
     def within(state: State) -> State:
-        return move.moved(state, move.routes(state, [wanted]), writes_each)
+        return move.moved(state, move.routes(state, [wanted]))
 
     def arrive(state: State) -> State:
         if not state.lineage:
             blank = {"outputs": document.raw({})}
             state = State(4, call.binary.version, 0, str(uuid.uuid4()), (), blank)
-        return move.put(state, origin, routes, writes_each)
+        return move.put(state, origin, routes)
 
     if elsewhere and not dry:  # in this order a failure leaves the object twice, never nowhere
         _write(target, fix_id, arrive, call.invocation.value("-backup-out"))

@@ -8,7 +8,7 @@ from tfshim.state import compare, document, localfile
 from tfshim.state.document import State
 from tfshim.state.locks import Locked, patiently
 from tfshim.terraform import backend, config, diagnostics
-from tfshim.terraform.ask import ask, failure, kept
+from tfshim.terraform.ask import ask, early_variables, failure, kept
 from tfshim.terraform.binary import TOFU
 from tfshim.terraform.call import Call
 
@@ -93,7 +93,7 @@ class BackendStore(NamedTuple):
         return None
 
     def _state(self, verb: str, *words: str, stdin: bytes = b"") -> bytes:
-        result = ask(self.call, "state", verb, *words, stdin=stdin)
+        result = ask(self.call, "state", verb, *early_variables(self.call), *words, stdin=stdin)
         if not result.status:
             return result.stdout
         said = diagnostics.flat(result.stderr)

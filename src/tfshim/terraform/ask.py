@@ -23,6 +23,11 @@ def kept(call: Call, *names: str) -> list[str]:
     return [word for flag in call.invocation.only(*names) for word in flag.words]
 
 
+def early_variables(call: Call) -> list[str]:
+    """Recent releases need variables for every command: a key or a module's source may use one."""
+    return kept(call, *VARIABLE_FLAGS) if call.binary.since("1.15", tofu="1.8") else []
+
+
 def ask(call: Call, *words: str, stdin: bytes = b"") -> Result:
     from plumbum import local
 

@@ -22,7 +22,7 @@ def prior_state(path: str, size: int = -1) -> bytes:
     try:
         with zipfile.ZipFile(path) as archive, archive.open("tfstate") as member:
             return member.read(size)
-    except (zipfile.BadZipFile, KeyError):
+    except (zipfile.BadZipFile, KeyError, OSError):
         raise ShimError(f"{path} is not a plan that tfshim can read. Plan again.") from None
 
 
@@ -47,5 +47,5 @@ def is_first(path: str) -> bool:
     """Whether this is a plan of 0.12 or later that was made when there was no state."""
     try:
         return not stamp(path).lineage
-    except (ShimError, OSError):
+    except ShimError:
         return False
