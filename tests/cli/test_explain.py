@@ -13,6 +13,11 @@ def test_explain_masks_values_and_runs_nothing(box):
     assert box.explain(*args, TFSHIM_DISABLE="all")["argv"] == args
 
 
+def test_output_is_utf8_in_any_locale(box):
+    done = box.standin("1.15.5").tfshim("explain", "--", "output", "é", PYTHONIOENCODING="ascii")
+    assert "é" in ok(done).stdout
+
+
 def test_fixes_marks_what_applies_to_this_product(box):
     def applies(version):
         said = box.standin(version).tfshim("fixes", "import-stale-state", "--json")

@@ -1,11 +1,12 @@
 """The catalogue as a whole, and the fixes that no installable release can show."""
 
+import json
 from pathlib import Path
 
 import pytest
 
 from tests import catalogue_page
-from tests.builders import call_of
+from tests.builders import call_of, state_of
 from tests.sandbox import notes, ok
 from tfshim import fixes
 from tfshim.terraform.streams import Result
@@ -24,6 +25,11 @@ def test_the_documented_catalogue_is_current():
 def test_releases_that_can_wipe_the_state(box, version, status):
     ok(box.standin(version).shim("destroy", "-auto-approve"), status)
     assert len(box.calls()) == (status == 0)
+
+
+def test_the_stamp_of_a_state_with_sorted_keys_is_found(box):
+    state = json.dumps(state_of("t.a", "t.b", "t.c", writer="0.13.7"), sort_keys=True, indent=2)
+    ok(box.write({"terraform.tfstate": state}).standin("1.15.5").shim("taint", "t.a"), 77)
 
 
 def test_retries_end_and_an_apply_is_never_retried(box):

@@ -1,6 +1,7 @@
 """The `tfshim` command line. Each command is a module here: arguments in, text out."""
 
 import importlib
+import io
 import os
 import sys
 from collections.abc import Iterator
@@ -109,6 +110,8 @@ def main(args: list[str]) -> int:
 
 
 def _dispatch(args: list[str]) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # as Terraform does, whatever the locale
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     name = args[0] if args else "--help"
     if name in ("-v", "--version"):
         print(f"tfshim {__version__}")
@@ -123,7 +126,7 @@ def _dispatch(args: list[str]) -> int:
     command = getattr(importlib.import_module(f"{__name__}.{name}"), name.title())
     try:
         status = command.run([f"tfshim {name}", *args[1:]], exit=False)[1]
-        sys.stdout.flush()
+        print(end="", flush=True)
     except BrokenPipeError:  # `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), notes.STDOUT)
         return 0

@@ -1,6 +1,5 @@
 import itertools
 import os
-import sys
 from collections import Counter
 
 from plumbum import cli
@@ -46,7 +45,7 @@ class Moves(WritingCommand):
                 outcome = search.prove(state, given, rehearsed)
         if not self.json:
             _print(outcome)
-            sys.stdout.flush()
+            print(end="", flush=True)
         with working("Writing"):
             done = self._commit(call, store, state, outcome)
         if self.json:

@@ -65,7 +65,9 @@ def stamp(path: str) -> Stamp:
     if not os.path.isfile(path):
         return Stamp(path)
     with open(path, "rb") as file:
-        return stamp_of(file.read(HEAD_BYTES), path)
+        head = file.read(HEAD_BYTES)
+        file.seek(max(0, os.path.getsize(path) - HEAD_BYTES))  # where `jq -S` puts them
+        return stamp_of(head + file.read(), path)
 
 
 def local_stamp(call: Call) -> Stamp | None:
