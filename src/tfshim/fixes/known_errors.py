@@ -102,8 +102,8 @@ ROWS = (
     (
         r"was not found in any of the search locations",
         (),
-        "from 0.13 on, a plugin directory is laid out as HOST/NAMESPACE/TYPE/VERSION/OS_ARCH/. "
-        "To fill one: `{command}`.",
+        "the plugin directory must have it under HOST/NAMESPACE/TYPE/VERSION/OS_ARCH/; a flat "
+        "one worked only up to 0.12. To fill one: `{command}`.",
         "providers mirror DIR",
     ),
 )
