@@ -57,10 +57,11 @@ def history(project):
 @pytest.mark.parametrize("remote", [False, True])
 def test_a_signal_at_each_step_of_a_transaction(on, http, number, remote):
     project = on("0.12.31").applied(TWO + (http.block() if remote else ""))
-    new = project.ids()
     ok(project.shim("state", "rm", "null_resource.a"))
-    old, (entry,) = project.ids(), history(project)
-    start, known = http.data if remote else project.read(), {entry["id"]}
+    new = project.ids()
+    ok(project.tfshim("undo"))  # the next undo shrinks the file, which takes two steps
+    old, (entry, first) = project.ids(), history(project)
+    start, known = http.data if remote else project.read(), {entry["id"], first["id"]}
     for _ in sabotaged(project, number, "undo", entry["id"]):
         now = project.ids()
         assert now in (old, new) and http.lock is None
@@ -150,6 +151,8 @@ def test_ctrl_z_and_fg(on):
     until((project.dir / "started").exists)
     shell.sendcontrol("z")
     shell.expect("Stopped")
+    terraform = [process for process in survivors(project) if process.name() == "terraform"]
+    until(lambda: {process.status() for process in terraform} == {psutil.STATUS_STOPPED}, 10)
     project.write({"go": ""})
     shell.sendline("fg; echo status=$?")
     shell.expect("1 added")

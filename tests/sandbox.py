@@ -39,7 +39,7 @@ class Sandbox:
         self.env |= {"TMPDIR": str(self.tmp), "LANG": "C.UTF-8"}
         self.env["TFSHIM_HOME"] = str(self.home / "tfshim")
         self.env["PATH"] = os.pathsep.join([str(self.shims), str(self.bin), os.defpath])
-        paths = [str(self.shims / program_name(name)) for name in ("terraform", "tofu")]
+        paths = installer.shims_in(str(self.shims))
         with mock.patch.dict(os.environ, self.env):
             installer.install(paths, Settings(home=str(self.root / "installer")))
 

@@ -64,6 +64,10 @@ def location(home: str) -> str:
     return os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser(usual), "tfshim")
 
 
+def decision_key(program: str, chdir: str) -> str:
+    return "\0".join((program, os.getcwd(), chdir, os.environ.get("PATH", "")))
+
+
 def _entry(folder: str, key: str) -> str:
     return os.path.join(folder, ENTRIES, f"{int.from_bytes(os.fsencode(key)) % (2**89 - 1):x}")
 

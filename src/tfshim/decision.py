@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from tfshim import cache, fixes, launch, settings
+from tfshim import cache, fixes, settings
 from tfshim.invocation import glance
 from tfshim.invocation.parse import Invocation
 from tfshim.settings import Settings
@@ -17,7 +17,7 @@ class Decision(NamedTuple):
     binary: Binary
     reason: str  # why this binary
     surprising: bool  # a floating pin or required_version chose it, and not PATH
-    watch: launch.Watch
+    watch: glance.Watch
 
     def call(self, invocation: Invocation) -> Call:
         return Call(self.binary, self.settings, invocation)
@@ -25,11 +25,11 @@ class Decision(NamedTuple):
     def fixes_for(self, invocation: Invocation) -> list[fixes.Fix]:
         if invocation.informational or not self.binary.version:
             return []
-        return fixes.load(launch.concerned(self.watch, invocation.command, invocation.argv))
+        return fixes.load(glance.concerned(self.watch, invocation.command, invocation.argv))
 
 
 def decide(program: str, args: list[str], home: str = "", may_download: bool = False) -> Decision:
-    key = launch.decision_key(program, args)
+    key = cache.decision_key(program, glance.chdir(args))
     if isinstance(known := cache.recall(cache.location(home), key), dict):
         known.update(settings=Settings(*known["settings"]), binary=Binary(*known["binary"]))
         decision = Decision(**known)
@@ -55,9 +55,9 @@ def _work_out(program: str, chdir: str, key: str, may_download: bool) -> Decisio
     return decision
 
 
-def _watch(chosen: Settings, binary: Binary) -> launch.Watch:
+def _watch(chosen: Settings, binary: Binary) -> glance.Watch:
     """With no version yet, every fix may be needed."""
-    watch: launch.Watch = {}
+    watch: glance.Watch = {}
     for fix in fixes.catalogue():
         if fix.enabled(chosen) and (not binary.version or fix.covers(binary)):
             for command in fix.commands:

@@ -21,6 +21,10 @@ def default_directory(settings: Settings) -> str:
     return settings.data_directory("bin")
 
 
+def shims_in(directory: str) -> list[str]:
+    return [os.path.join(directory, search.program_name(name)) for name in ("terraform", "tofu")]
+
+
 def install(paths: list[str], settings: Settings) -> None:
     for path in paths:
         if os.path.lexists(path) and not search.is_shim(path):

@@ -11,13 +11,10 @@ from tfshim import cache
 from tfshim.invocation import glance
 from tfshim.terraform import handover
 
-NAMES = ("terraform", "tofu")
-Watch = dict[str, dict[str, tuple[str, ...]]]  # command -> fix id -> the marks that wake it
-
 
 def console() -> None:
     """The `tfshim` program. A copy of it named `terraform` or `tofu` is the shim."""
-    if os.path.basename(sys.argv[0]).lower().startswith(NAMES):
+    if os.path.basename(sys.argv[0]).lower().startswith(("terraform", "tofu")):
         shim(os.path.abspath(sys.argv[0]), sys.argv[1:])
     elif sys.argv[1:2] == ["run"] and sys.argv[2:] != ["--help"]:
         shim("terraform", sys.argv[2:])
@@ -40,26 +37,15 @@ def shim(program: str, args: list[str], home: str = "") -> None:
 
 
 def _replay(program: str, args: list[str], home: str) -> None:
-    decision = cache.recall(cache.location(home), decision_key(program, args))
+    decision = cache.recall(cache.location(home), cache.decision_key(program, glance.chdir(args)))
     if not isinstance(decision, dict) or decision["problems"] or handover.TRAIL in os.environ:
         return
     command = glance.command(args)
     if decision["surprising"] and command in glance.WRITING:
         return
     added = " ".join(os.environ.get(variable, "") for variable in glance.variables(command))
-    if not concerned(decision["watch"], command, args + added.split()):
+    if not glance.concerned(decision["watch"], command, args + added.split()):
         path, _, _, wrapper = decision["binary"]
         handover.become(
             path, args, handover.with_trail(handover.environment(), path, args) if wrapper else None
         )
-
-
-def decision_key(program: str, args: list[str]) -> str:
-    return "\0".join((program, os.getcwd(), glance.chdir(args), os.environ.get("PATH", "")))
-
-
-def concerned(watch: Watch, command: str, args: list[str]) -> list[str]:
-    """The ids of the fixes that have to look at this command line."""
-    marks = glance.marks(args) | {command}
-    candidates = watch.get(glance.ANY_COMMAND, {}) | watch.get(command, {})
-    return [fix for fix, wakers in candidates.items() if not wakers or not marks.isdisjoint(wakers)]

@@ -4,7 +4,6 @@ from plumbum import cli
 
 from tfshim import installer, settings, shells
 from tfshim.cli import Command
-from tfshim.launch import NAMES
 from tfshim.releases import search
 
 GUARD_NOTICE = """\
@@ -33,7 +32,7 @@ class Install(Command):
             print(f"{path} is now the shim, and the real binary is {search.set_aside(path)}.")
         else:
             directory = os.path.abspath(self.directory or installer.default_directory(chosen))
-            paths = [os.path.join(directory, search.program_name(name)) for name in NAMES]
+            paths = installer.shims_in(directory)
             installer.install(paths, chosen)
             print(f"Installed the terraform and tofu shims in {directory}.")
             line = shells.path_line(shells.for_profile(), directory)

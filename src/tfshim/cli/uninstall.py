@@ -1,11 +1,7 @@
-import os
-
 from plumbum import cli
 
 from tfshim import installer, settings
 from tfshim.cli import Command
-from tfshim.launch import NAMES
-from tfshim.releases import search
 
 
 class Uninstall(Command):
@@ -23,7 +19,7 @@ class Uninstall(Command):
             paths = [self.replaced]
         else:
             directory = self.directory or installer.default_directory(chosen)
-            paths = [os.path.join(directory, search.program_name(name)) for name in NAMES]
+            paths = installer.shims_in(directory)
             paths += [] if self.directory else installer.remembered(chosen)
         done = [said for path in dict.fromkeys(paths) if (said := installer.uninstall(path))]
         print("\n".join(done) or "There was no shim to remove.")

@@ -5,6 +5,7 @@ DAMAGED = "damaged"
 GROUPS = ("state", "workspace", "env", "providers", "metadata", "stacks")
 STATE_EDITS = ("state mv", "state rm", "state push", "state replace-provider")
 WRITING = ("apply", "destroy", "refresh", "import", "taint", "untaint", *STATE_EDITS)
+Watch = dict[str, dict[str, tuple[str, ...]]]  # command -> fix id -> the marks that wake it
 _SUSPECT = frozenset("[]{}'\"\\`")
 
 
@@ -36,7 +37,14 @@ def variables(command: str) -> tuple[str, str]:
     return "TF_CLI_ARGS_" + command.replace("-", "_").replace(" ", "_"), "TF_CLI_ARGS"
 
 
-def marks(args: list[str]) -> set[str]:
+def concerned(watch: Watch, command: str, args: list[str]) -> list[str]:
+    """The ids of the fixes that have to look at this command line."""
+    marks = _marks(args) | {command}
+    candidates = watch.get(ANY_COMMAND, {}) | watch.get(command, {})
+    return [fix for fix, wakers in candidates.items() if not wakers or not marks.isdisjoint(wakers)]
+
+
+def _marks(args: list[str]) -> set[str]:
     """The flags that may be among `args`, and DAMAGED if a shell may have been at them."""
     found = {"-" + arg.lstrip("-").partition("=")[0] for arg in args if arg.startswith("-")}
     if any(map(_looks_damaged, args)):

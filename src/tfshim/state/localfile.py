@@ -82,7 +82,7 @@ def overwrite(file: FileIO, pieces: Callable[[], Iterable[bytes | memoryview]]) 
         with open(file.fileno(), "r+b", closefd=False) as fresh:
             fresh.seek(0)
             fresh.writelines(pieces())
-            fresh.truncate()
+        os.ftruncate(file.fileno(), new)
         os.fsync(file.fileno())
 
     if not _unkillably(write):
