@@ -122,6 +122,7 @@ def test_a_full_disk_for_the_backup_or_for_the_state(on):
     project = on("1.15.5").applied(ONE + big)
     ok(project.shim("state", "rm", "null_resource.big"))
     limited = ("sh", "-c", 'ulimit -f "$1"; exec "$0" undo', TFSHIM)
+    project.env["PYTHONDONTWRITEBYTECODE"] = "1"  # Python would leave a cut .pyc file behind
     before = project.read()
     for blocks, said in ((0, "cannot keep a backup"), (8, "too large")):
         assert said in ok(project.run(*limited, blocks), 1).stderr
