@@ -1,6 +1,6 @@
 """Run `tfshim ARGS`, and signal it just before its nth effect: `saboteur.py SIGNAL N ARGS…`."""
 
-import itertools
+import mmap
 import os
 import sys
 
@@ -10,13 +10,14 @@ EFFECTS = ("os.rename", "subprocess.Popen", "os.fork", "fcntl.lockf", "os.kill",
 
 if __name__ == "__main__":
     number, chosen, shim = int(sys.argv.pop(1)), int(sys.argv.pop(1)), os.getpid()
-    counter = itertools.count(1)
+    counter = mmap.mmap(-1, 1)  # shared, since a forked writer's effects count too
 
     def hook(event, _args):
-        # A forked writer's last effect counts too, and it is the shim that gets the signal.
-        if event in (*EFFECTS, "os.truncate") and next(counter) == chosen:
-            os.mkdir("sabotaged")
-            os.kill(shim, number)
+        if event in (*EFFECTS, "os.truncate"):
+            counter[0] += 1
+            if counter[0] == chosen:
+                os.mkdir("sabotaged")
+                os.kill(shim, number)
 
     sys.addaudithook(hook)
     launch.console()
