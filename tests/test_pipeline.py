@@ -7,6 +7,7 @@ from tests.sandbox import executable, notes, ok
 from tfshim import pipeline
 from tfshim.errors import ShimError
 from tfshim.fixes import Fix
+from tfshim.invocation import words
 from tfshim.terraform.streams import Result
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs sh")
@@ -26,6 +27,20 @@ def test_variables_keep_the_case_of_their_names(box, args):
     box.standin("1.15.5").shim(*args, TF_VAR_lower="1", TFSHIM_WRITTEN_FOR="0.11")
     for call in box.calls():
         assert [name for name in call["env"] if name.startswith("TF_VAR")] == ["TF_VAR_lower"]
+
+
+def test_what_came_from_the_environment_never_shows_among_the_arguments(box):
+    box.standin("1.15.5").shim("apply", "-var=b=2", TF_CLI_ARGS="""-auto-approve -var "a=it's" """)
+    for call in box.calls():
+        added = words.from_environment(call["argv"][0], call["env"])
+        assert "a=it's" in added and "a=it's" not in call["argv"] and "-var=b=2" in call["argv"]
+    assert [call["argv"][0] for call in box.calls()] == ["plan", "apply"]
+
+
+def test_a_flag_that_one_fix_took_from_the_environment_stays_out(box):
+    box.standin("1.15.5").shim("plan", "-out=a", ".b", TF_CLI_ARGS_plan="-module-depth=1")
+    (call,) = box.calls()
+    assert call["argv"] == ["plan", "-out=a.b"] and "TF_CLI_ARGS_plan" not in call["env"]
 
 
 def test_no_binary(box):

@@ -34,12 +34,13 @@ class Flag(NamedTuple):
     name: str  # with one dash
     value: str | None
     words: tuple[str, ...]  # as typed
+    inherited: bool = False  # from TF_CLI_ARGS
 
     def with_value(self, value: str) -> "Flag":
         """The same spelling with another value."""
         head = self.words[0].partition("=")[0]
         typed = (head, value) if len(self.words) == 2 else (f"{head}={value}",)
-        return Flag(self.name, value, typed)
+        return self._replace(value=value, words=typed)
 
 
 def flag(name: str, value: str | None = None) -> Flag:
@@ -145,6 +146,8 @@ def parse(args: list[str], environ: Mapping[str, str] | None = None) -> Invocati
     command = " ".join(args[start:end])
     added = words.from_environment(command, environ) if environ and command else []
     flags, tail = _take_flags([*added, *args[end:]])
+    count = len(_take_flags(added)[0])
+    flags[:count] = [flag._replace(inherited=True) for flag in flags[:count]]
     return Invocation(tuple(args[:start]), command, tuple(flags), tuple(tail))
 
 

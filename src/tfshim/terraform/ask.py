@@ -34,10 +34,9 @@ def ask(call: Call, *words: str, stdin: bytes = b"") -> Result:
     local.env.clear()  # plumbum would add its own copy of the environment
     # The shim also works on other directories with releases that have no -chdir.
     moved = bool(call.invocation.chdir) and not call.binary.since("0.14")
-    args = [*(() if moved else call.invocation.options), *words]
-    blank = dict.fromkeys(glance.variables(glance.command(args)), "")
+    args, replaced = call.concealing([*(() if moved else call.invocation.options), *words])
     environ = call.binary.environment(
-        handover.environment({**dict(call.variables), **QUIET, **blank}), args
+        handover.environment({**dict(call.variables), **QUIET, **replaced}), args
     )
     started: list[subprocess.Popen[bytes]] = []
 

@@ -82,10 +82,31 @@ class Call(NamedTuple):
     @property
     def typed(self) -> list[str]:
         """The arguments without those from the environment."""
-        return self.command_line()[0]
+        own = tuple(flag for flag in self.invocation.flags if not flag.inherited)
+        return self.invocation._replace(flags=own).argv
 
     def retyped(self, args: list[str]) -> Invocation:
-        return self.invocation if args == self.typed else parse(args, os.environ)
+        if (new := parse(args)).command != self.invocation.command:
+            return parse(args, os.environ)
+        inherited = (flag for flag in self.invocation.flags if flag.inherited)
+        return new._replace(flags=(*inherited, *new.flags))
+
+    def concealing(self, args: list[str]) -> tuple[list[str], dict[str, str | None]]:
+        """Take `args` as the whole command line, and give the changes to the environment for that.
+
+        What came from the environment goes back there, as anyone can read a process's arguments.
+        """
+        import shlex
+
+        args, concealed = list(args), list[str]()
+        for flag in (flag for flag in self.invocation.flags if flag.inherited):
+            size = len(flag.words)
+            starts = (at for at in range(len(args)) if tuple(args[at : at + size]) == flag.words)
+            if (at := next(starts, None)) is not None:
+                concealed += flag.words
+                del args[at : at + size]
+        specific, general = glance.variables(glance.command(args))
+        return args, {specific: shlex.join(concealed) or None, general: None}
 
     def command_line(self) -> tuple[list[str], dict[str, str]]:
         """The arguments and the environment that make Terraform see exactly this invocation."""
@@ -100,7 +121,8 @@ class Call(NamedTuple):
             start = len(args) - len(arguments)  # what came from the environment stays there
             del args[start : start + len(added)]
         elif invocation.command:
-            changes |= dict.fromkeys(glance.variables(invocation.command))
+            args, replaced = self.concealing(args)
+            changes |= replaced
         return args, self.binary.environment(handover.environment(changes), args)
 
 
