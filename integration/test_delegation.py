@@ -45,7 +45,12 @@ def test_healthy_commands_look_the_same(on, version):
         ):
             compare(*line.split())
         project.write({"more.tf": 'resource "null_resource" "b" {\n  count =    1\n}\n'})
-        for line in ("plan -detailed-exitcode", "plan -nonsense", "fmt -check", "frobnicate"):
+        for line in (
+            "plan -detailed-exitcode",
+            "plan no-such-directory",
+            "fmt -check",
+            "frobnicate",
+        ):
             compare(*line.split())
     assert statuses >= {0, 1, 2, 3}
 
