@@ -35,6 +35,6 @@ def main(root):
         "terragrunt 1.0.6 `plan`": command(peer, binaries.tool("terragrunt"), "plan", **grunt),
     }
     heading("Command", "Time, ratio")
-    times = medians(list(jobs.values()), 60)
+    times = medians(list(jobs.values()), 100)
     for name, seconds in zip(jobs, times, strict=True):
         row(name, against(seconds, times[0]))
