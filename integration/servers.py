@@ -6,13 +6,18 @@ import sys
 import urllib.request
 import uuid
 from contextlib import contextmanager
-from pathlib import Path
 
 from integration import binaries
 from integration.terminal import until
 from tests.sandbox import OFFLINE, ok
 
 SECRET = "marker-9f3c1e"
+# One request at a time: moto's conditional writes take no lock, and a state lock rests on them.
+_MOTO = """
+import sys
+from moto.server import DomainDispatcherApplication, create_backend_app, run_simple
+run_simple("127.0.0.1", int(sys.argv[1]), DomainDispatcherApplication(create_backend_app))
+"""
 
 
 def _free_ports(count):
@@ -48,7 +53,7 @@ def s3():
 
     (port,) = _free_ports(1)
     url = f"http://127.0.0.1:{port}"
-    argv = [Path(sys.executable).with_name("moto_server"), "-H", "127.0.0.1", "-p", str(port)]
+    argv = [sys.executable, "-c", _MOTO, str(port)]
     with _serving(argv, f"{url}/moto-api/", MOTO_EC2_LOAD_DEFAULT_AMIS="false"):
         keys = {"aws_access_key_id": "test", "aws_secret_access_key": SECRET}
         session = boto3.Session(region_name="us-east-1", **keys)

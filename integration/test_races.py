@@ -7,7 +7,6 @@ import pytest
 
 from integration import writer
 from integration.servers import connect
-from integration.terminal import until
 from tests.sandbox import ok
 
 ONE = 'resource "null_resource" "a" {}\n'
@@ -29,7 +28,8 @@ def race(project):
         for index in range(3):
             move = ("state", "mv", WAIT, f"null_resource.a[{index}]", f"null_resource.b[{index}]")
             # Terraform gives up on some lock errors, whatever the timeout.
-            until(lambda move=move: project.bare(*move).returncode == 0)
+            tries = (project.bare(*move) for _ in range(20))
+            ok(next((d for d in tries if "lock" not in d.stderr), None) or project.bare(*move))
 
     with ThreadPoolExecutor(9) as pool:
         rival = pool.submit(bare)
