@@ -14,9 +14,13 @@ from tests.sandbox import OFFLINE, ok
 SECRET = "marker-9f3c1e"
 # One request at a time: moto's conditional writes take no lock, and a state lock rests on them.
 _MOTO = """
-import sys
+import sys, threading
 from moto.server import DomainDispatcherApplication, create_backend_app, run_simple
-run_simple("127.0.0.1", int(sys.argv[1]), DomainDispatcherApplication(create_backend_app))
+moto, turn = DomainDispatcherApplication(create_backend_app), threading.Lock()
+def serve(environ, respond):
+    with turn:
+        return list(moto(environ, respond))
+run_simple("127.0.0.1", int(sys.argv[1]), serve, threaded=True)
 """
 
 
