@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from integration.binaries import OLD_TOFU, TOFU
+from integration.cloud_backend import CloudBackend
 from integration.project import approval
 from integration.terminal import at_terminal, finish
 from tests.sandbox import ok
@@ -96,6 +97,10 @@ def test_no_spelling_gets_round_it(on, version):
     else:
         ok(project.shim("-chdir=project", *APPLY, cwd=project.root), 77)
         ok(project.shim(*APPLY, "-json"), 77)
+        ok(project.shim(*APPLY, ""), 77)  # `"$PLAN"`, with the variable unset
+        ok(project.shim("destroy", "-auto-approve", "--", "", TFSHIM_PROTECT="*"), 77)
+        assert "as a plan file" in ok(project.shim(*APPLY, "missing"), 1).stderr
+        ok(project.use(TOFU).init().shim(*APPLY, "--", "-concise"), 77)
     assert project.read() == before
 
 
@@ -162,6 +167,43 @@ def test_state_flags_workspaces_and_prompts_reach_the_right_step(on, version):
     ok(project.shim(*APPLY, TF_CLI_ARGS_apply="-var asked=1", TF_CLI_ARGS_plan="-destroy"))
     project.assert_clean("-var=asked=1")
     assert not (project.dir / "terraform.tfstate").exists()
+
+
+@pytest.mark.parametrize("block", ["", "{}", '{\n path = "own.tfstate"\n}', "workspace"])
+def test_0_11_writes_the_file_that_it_would_have_chosen(on, block):
+    backend = f'terraform {{\n backend "local" {block}\n}}\n' if "{" in block else ""
+    commands = [(*APPLY, "-state=x.tfstate"), ("taint", "-state=x.tfstate", "random_pet.extra")]
+    if block == "workspace":
+        commands[:1] = [("plan", "-state=x.tfstate", "-out=p"), ("apply", "p"), commands[0]]
+
+    def written(program):
+        project = on("0.11.14").write(EXTRA + backend).init()
+        if block == "workspace":
+            ok(project.bare("workspace", "new", "prod"))
+        for command in commands:
+            ok(getattr(project, program)(*command))
+        found = [path for path in project.dir.rglob("*.tfstate") if b"random" in path.read_bytes()]
+        assert len(project.backups()) == (program == "shim")
+        return [path.relative_to(project.dir) for path in found]
+
+    assert written("shim") == written("bare")
+
+
+@pytest.mark.parametrize(
+    ("version", "block"),
+    [("1.15.5", "cloud"), (TOFU, "cloud"), ("0.12.31", 'backend "remote"')],
+)
+def test_runs_in_hcp_terraform(on, version, block):
+    worker = on(version).applied(EXTRA)
+    with CloudBackend(worker) as cloud:
+        project = cloud.connect(on(version).write(EXTRA), block)
+        assert "No changes" in ok(project.shim(*APPLY)).stdout
+        worker.write(EXTRA.replace("extra", "renamed"))
+        assert "random_pet.extra" in ok(project.shim(*APPLY), 77).stderr
+        assert list(worker.ids()) == ["random_pet.extra"]
+        cloud.admin = False
+        assert "random_pet.extra" in ok(project.shim(*APPLY, TFSHIM_GUARD="warn")).stderr
+        assert list(worker.ids()) == ["random_pet.renamed"]
 
 
 def test_a_directory_operand(on):

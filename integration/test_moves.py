@@ -3,7 +3,7 @@ import json
 import pytest
 
 from integration.binaries import TOFU
-from tests.sandbox import notes, ok
+from tests.sandbox import TFSHIM, notes, ok
 
 
 def resource(name, value, repeat=""):
@@ -80,6 +80,31 @@ def test_every_refactoring_keeps_every_object(on, version):
     assert project.ids()['null_resource.counted["b"]'] == before["null_resource.counted[0]"]
     assert ok(project.shim("plan", "-detailed-exitcode")).stderr == ""
     assert len(project.backups()) == 1
+
+
+def test_into_a_resource_whose_instances_name_their_own_providers(on):
+    providers = 'provider "null" {\n  alias = "by"\n  for_each = toset(["a", "b"])\n}\n'
+
+    def keyed(keys):
+        repeat = f"for_each = toset({json.dumps(keys)})\n  provider = null.by[each.key]"
+        return providers + resource("r", "each.key", repeat)
+
+    project = on(TOFU).applied(keyed(["a"]) + resource("lone", '"b"')).write(keyed(["a", "b"]))
+    before = project.read()
+    ok(project.bare("state", "mv", "null_resource.lone", 'null_resource.r["b"]'))
+    native = project.state()["resources"]
+    moves(project.write({"terraform.tfstate": before}), "--apply")
+    assert project.state()["resources"] == native
+    project.assert_clean()
+
+
+def test_a_module_source_from_a_variable_in_a_pipe(on):
+    call = 'variable "m" {}\nmodule "m" {\n  source = var.m\n}\n'
+    project = on(TOFU).write({"main.tf": call, "m/main.tf": resource("a", 1)}).init("-var=m=./m")
+    ok(project.bare("apply", "-auto-approve", "-var=m=./m"))
+    line = """"$0" moves --apply -- -var-file=<(echo 'm = "./m"')"""
+    ok(project.write({"m/main.tf": resource("b", 1)}).run("bash", "-c", line, TFSHIM))
+    project.assert_clean("-var=m=./m")
 
 
 def test_moved_blocks(on):

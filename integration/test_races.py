@@ -128,9 +128,15 @@ def test_a_held_lock(on, http, version):
 
 
 @pytest.mark.parametrize(
-    ("version", "first"), [("0.11.14", False), ("0.12.31", True), ("1.15.5", False)]
+    ("version", "first", "flag"),
+    [
+        ("0.11.14", False, "-no-color"),
+        ("0.12.31", True, "-no-color"),
+        ("1.15.5", False, "-no-color"),
+        ("1.15.5", False, "-json"),
+    ],
 )
-def test_a_rival_between_a_guarded_plan_and_its_apply(on, http, version, first):
+def test_a_rival_between_a_guarded_plan_and_its_apply(on, http, version, first, flag):
     config = 'resource "random_uuid" "u" {}\n' + http.block()
     project = on(version).write(config + ONE).init()
     if not first:
@@ -144,8 +150,9 @@ def test_a_rival_between_a_guarded_plan_and_its_apply(on, http, version, first):
             http.data, http.hook = theirs, lambda _: None
 
     http.hook = commit_when_the_plan_ends
-    done = ok(project.shim("apply", "-auto-approve"))
+    done = ok(project.shim("apply", "-auto-approve", flag))
     assert "planning again" in done.stderr and "0 added" in done.stdout
+    assert "stale" not in done.stdout + done.stderr
 
 
 def test_undo_never_takes_a_rivals_write_with_it(on, http):

@@ -31,6 +31,40 @@ def test_a_plan_that_ignores_its_var_file(on):
     assert notes(ok(on("1.9.8").write(ONE).init().shim(*args), 1)) == []
 
 
+def test_a_refresh_that_ignores_its_var_file(on):
+    project = on("1.15.5").write(VARIABLES + 'output "o" {\n  value = var.s\n}\n')
+    ok(project.write({"good": 's = "prod"', "bad": "s = = 1"}).bare(*APPLY, "-var-file=good"))
+    before = project.read()
+    for name in ("missing", "bad"):
+        ok(project.shim("refresh", f"-var-file={name}"), 77)
+    assert ok(project.run("bash", "-c", "terraform refresh -var-file=<(cat good)")).stderr == ""
+    assert project.state()["outputs"] == json.loads(before)["outputs"]
+    ok(project.bare("refresh", "-var-file=missing"))
+    assert project.state()["outputs"]["o"]["value"] == "d"  # the fault
+
+
+def test_a_pipe_is_still_full_after_the_shims_own_calls(on, http):
+    config = 'variable "max" {}\nresource "random_integer" "r" {\n  min = 1\n  max = var.max\n}\n'
+    project = on("1.15.5").applied(ONE).write(config + 'terraform {\n  backend "http" {}\n}\n')
+    for line in (
+        f"""init -force-copy -backend-config=<(echo 'address = "{http.url}"')""",
+        "import -input=false -var-file=<(echo max = 9) random_integer.r 5,1,9",
+    ):
+        assert ok(project.run("bash", "-c", f"terraform {line}")).stderr == ""
+    assert len(http.state["resources"]) == 2 and not list(project.tmp.glob("tfshim-*"))
+
+
+@pytest.mark.parametrize("version", ["0.13.7", "1.15.5"])
+def test_the_backup_is_of_the_file_that_taint_really_writes(on, version):
+    project = on(version).applied(ONE)
+    ok(project.bare("workspace", "new", "prod"))
+    ok(project.bare(*APPLY))
+    ok(project.shim("taint", "null_resource.a"))
+    assert (b"tainted" in project.read()) == project.before("0.14")  # the default workspace's
+    ok(project.tfshim("undo"))
+    assert not any(b"tainted" in path.read_bytes() for path in project.dir.rglob("*.tfstate"))
+
+
 @pytest.mark.parametrize("version", ["0.11.14", "1.15.5"])
 def test_errored_state(on, http, version):
     project = on(version).write({"backend.tf": http.block()}).applied(ONE).write(TWO)

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Iterable
 
 STDOUT, STDERR = 1, 2
 
@@ -41,6 +42,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
-def listed(names: list[str], most: int = 5) -> str:
+def listed(things: Iterable[object], most: int = 5) -> str:
+    names = list(map(str, things))
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more

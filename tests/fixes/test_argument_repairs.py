@@ -43,6 +43,8 @@ def typed(here, line):
         ("plan│'-lock=false'│-out='p'", "plan│-lock=false│-out=p"),
         ("plan│-var│l=[a,│b]│-var=l=[c]", 'plan│-var│l=["a", "b"]│-var=l=["c"]'),
         ("init\r", "init"),
+        ("console│-plan│-var│l=[a]", 'console│-plan│-var│l=["a"]'),
+        ("output│-module=│name", "output│name"),
     ],
 )
 def test_mended(here, arrived, meant):
@@ -56,6 +58,10 @@ def test_mended(here, arrived, meant):
         "apply│-state=│.plan",
         "apply│-auto-approve│-var=a=b│.tfplan",
         "plan│-out=│..",
+        "plan│prod.tfvars",
+        "plan│-out=.plan",
+        "taint│t.c",
+        "plan│-out=it's",
         "plan│--out=tf│.x",
         "plan│-var│-out=a│.b",
         "plan│-var-file=prod.tfvars│.x",

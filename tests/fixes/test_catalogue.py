@@ -1,6 +1,8 @@
 """The catalogue as a whole, and the fixes that no installable release can show."""
 
 import json
+import os
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -9,6 +11,7 @@ from tests import catalogue_page
 from tests.builders import call_of, state_of
 from tests.sandbox import notes, ok
 from tfshim import fixes
+from tfshim.terraform import plan
 from tfshim.terraform.streams import Result
 
 
@@ -40,10 +43,34 @@ def test_retries_end_and_an_apply_is_never_retried(box):
     assert [call["command"] for call in box.calls()] == ["get", "get", "apply"]
 
 
+@pytest.mark.parametrize(("cause", "runs"), [("503", 2), ("dial tcp: no such host", 1)])
+def test_a_registry_that_gave_up_in_opentofus_words(box, cause, runs):
+    failure = {"exit": 1, "stderr": f"Error: x: request failed after 2 attempts: {cause}\n"}
+    ok(box.standin("tofu-1.11.5", {"get": [failure, {}]}).shim("get"), 2 - runs)
+    assert len(box.calls()) == runs
+
+
+def test_flags_of_opentofu_1_12_reach_the_step_that_takes_them(box):
+    box.standin("tofu-1.12.0", {"plan": {"exit": 0}, "apply": {}})
+    flags = ["-suppress-forget-errors", f"-json-into={os.devnull}"]
+    ok(box.shim("destroy", "-auto-approve", *flags, TFSHIM_PROTECT="a"))
+    assert [set(flags) & set(call["argv"]) for call in box.calls()] == [set(), set(flags)]
+
+
+@pytest.mark.parametrize(("version", "same"), [("1.0.11", False), ("1.1.0", True)])
+def test_a_plan_loses_its_lineage_only_where_show_then_skips_its_check(here, version, same):
+    with zipfile.ZipFile("p", "w") as archive:
+        archive.writestr("tfstate", json.dumps(state_of()))
+    call, path = call_of(version, "plan"), here.standin(version).bare_path
+    plan.shown(call._replace(binary=call.binary._replace(path=path)), "p")
+    assert (here.calls()[0]["argv"][-1] == "p") is same
+
+
 @pytest.mark.parametrize(
     ("fix_id", "version", "error", "advice"),
     [
         ("known-errors", "0.12.29", "openpgp: signature made by unknown entity", "pin 0.12.31"),
+        ("known-errors", "0.12.31", "openpgp: signature made by unknown entity", None),
         ("known-errors", "1.5.7", "openpgp: signature made by unknown entity", None),
         ("known-errors", "1.6.0", "openpgp: key expired", "pin 1.6.6"),
         ("known-errors", "tofu-1.6.0", "openpgp: key expired", None),

@@ -27,6 +27,12 @@ def test_overrides_and_tofu_files(here):
     assert [config.declares(c, parse("t.terraform")) for c in (terraform, tofu)] == [True, False]
 
 
+def test_the_files_that_terraform_overlooks(here):
+    here.write({f"{mark}.tf": f'resource "t" "{name}" {{}}' for name, mark in ("a#", "b.")})
+    found = [config.declares(call_of("1.15.5", "plan"), parse(name)) for name in ("t.a", "t.b")]
+    assert found == [True, False]
+
+
 def test_a_module_that_is_not_installed_proves_nothing(here):
     here.write('module "m" {\n source = "a/b/c"\n}')
     assert config.declares(call_of("1.15.5", "plan"), parse("module.m.module.inner")) is None

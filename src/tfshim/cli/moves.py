@@ -30,7 +30,7 @@ class Moves(WritingCommand):
     json = cli.Flag("--json", help="print JSON")
 
     def main(self, *plan_args: str) -> None:
-        call = self.plan_call(plan_args)
+        call = self.plan_call(plan_args).repeatable()
         given = self._given()
         store, state = commit.movable(call, self.write)
         with working("Planning") as progress:

@@ -7,6 +7,11 @@ from tfshim.terraform.call import Call
 from tfshim.terraform.streams import Result
 
 
+def _names_a_plan(operands: list[str]) -> bool:
+    """Terraform takes an empty operand for none, and removes some flags even after `--`."""
+    return len(operands) == 1 and operands[0][:1] not in ("", "-")
+
+
 def when(call: Call) -> bool:
     invocation, settings = call.invocation, call.settings
     if call.saved_plan:
@@ -14,8 +19,8 @@ def when(call: Call) -> bool:
     approved = invocation.enabled("-auto-approve") or invocation.enabled("-force")
     if (not approved and os.isatty(0)) or invocation.enabled("-refresh-only"):
         return False
-    if invocation.operands and (call.binary.since("0.15") or len(invocation.operands) > 1):
-        return False  # Terraform rejects these itself
+    if call.binary.since("0.15") and _names_a_plan(invocation.operands):
+        return False  # a plan file that is missing: Terraform rejects this itself
     if not approved and invocation.enabled("-json"):
         return False  # and this
     return bool(settings.protect) or not call.destroys

@@ -62,7 +62,7 @@ def rewrite(call: Call) -> Rewrite | None:
             names.append(halved[1])
         args.append(word)
         earlier, so_far = so_far, so_far.then(word)
-    said = notes.listed(list(dict.fromkeys(names)))
+    said = notes.listed(dict.fromkeys(names))
     return rewritten(call, call.retyped(args), f"joined {said}, which the shell split at a dot")
 
 

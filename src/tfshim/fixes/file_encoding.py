@@ -9,13 +9,12 @@ import sys
 from tfshim import files, notes, scratch
 from tfshim.errors import ShimError
 from tfshim.fixes import EVERY_RELEASE, Fix, Rewrite, Run, rewritten
-from tfshim.invocation.parse import Flag
+from tfshim.invocation.parse import SETTINGS_FLAGS, Flag
 from tfshim.terraform import encodings
 from tfshim.terraform.call import Call
 from tfshim.terraform.streams import Result
 
 ID = "file-encoding"
-_FLAGS = ("-var-file", "-backend-config")
 MAX_BYTES = 2 * 1024**3
 
 
@@ -40,7 +39,7 @@ def rewrite(call: Call) -> Rewrite | None:
         return copy
 
     def swap_value(flag: Flag, value: str) -> str:
-        return swap(value) if flag.name in _FLAGS else value
+        return swap(value) if flag.name in SETTINGS_FLAGS else value
 
     new = call.invocation.with_values(swap_value)
     if new.command == "state push" and len(new.operands) == 1:
@@ -68,7 +67,7 @@ FIX = Fix(
     report="https://github.com/hashicorp/terraform/issues/24986",
     versions=EVERY_RELEASE,
     commands=("init", "plan", "apply", "destroy", "refresh", "import", "console", "state push"),
-    marks=(*_FLAGS, "state push"),
+    marks=(*SETTINGS_FLAGS, "state push"),
     order=38,
     rewrite=rewrite,
     when=lambda call: (call.invocation.command, call.invocation.operands) == ("state push", ["-"]),

@@ -17,7 +17,7 @@ def _undecodable(result: Result) -> list[address.Address]:
 
 
 def recover(call: Call, run: Run) -> Result:
-    first = result = run(call := call._replace(hold_errors=True))
+    first = result = run(call := call.repeatable()._replace(hold_errors=True))
     if not _undecodable(first):
         return first
     from tfshim.state import upgrade
@@ -32,7 +32,7 @@ def recover(call: Call, run: Run) -> Result:
             result = run(call._replace(show=hide, stdin=os.devnull))
     finally:
         if done:
-            names = notes.listed(list(map(str, done)))
+            names = notes.listed(done)
             notes.note(ID, f"upgraded {names} to the provider's schema, and imported again")
     shown = set(first.stdout.splitlines())
     lines = result.stdout.splitlines(keepends=True)

@@ -13,7 +13,7 @@ _TRANSIENT = (
     r"|connection reset by peer|unexpected EOF|Temporary failure in name resolution"
     r"|Connection closed by remote host|429 Too Many Requests|50[234] (Bad|Service|Gateway) "
     r"|(response code|returned error|status code):? (429|50[234])\b"
-    r"|the request failed after \d+ attempts(?!.*(no such host|x509|connection refused))"
+    r"|request failed after \d+ attempts(?!.*(no such host|x509|connection refused))"
 )
 
 
@@ -22,7 +22,7 @@ def _transient(result: Result) -> bool:
 
 
 def recover(call: Call, run: Run) -> Result:
-    results = [run(call := call._replace(hold_errors=True))]
+    results = [run(call := call.repeatable()._replace(hold_errors=True))]
     if not _transient(results[0]):
         return results[0]
     import tenacity  # slow to import, so only once it is needed

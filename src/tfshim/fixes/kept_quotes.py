@@ -5,7 +5,15 @@ import re
 
 from tfshim.fixes import EVERY_RELEASE, Fix, Rewrite, rewritten
 from tfshim.invocation import address, damage, glance
-from tfshim.invocation.parse import INPUT_FLAGS, OUTPUT_FLAGS, SWITCHES, VALUE_FLAGS, Flag, parse
+from tfshim.invocation.parse import (
+    INPUT_FLAGS,
+    OUTPUT_FLAGS,
+    SECRET_FLAGS,
+    SWITCHES,
+    VALUE_FLAGS,
+    Flag,
+    parse,
+)
 from tfshim.terraform.call import Call
 
 
@@ -18,7 +26,7 @@ def _bare_path(call: Call, text: str, is_written: bool = False) -> str:
 
 def _bare_value(call: Call, flag: Flag, value: str) -> str:
     inner = damage.unwrapped(value) or ""
-    if flag.name in ("-var", "-backend-config") and re.match(address.NAME + "=", inner):
+    if flag.name in SECRET_FLAGS and re.match(address.NAME + "=", inner):
         return inner  # no name starts with a quote
     if flag.name in (*INPUT_FLAGS, *OUTPUT_FLAGS, "-plugin-dir", "-config"):
         return _bare_path(call, value, is_written=flag.name in OUTPUT_FLAGS)

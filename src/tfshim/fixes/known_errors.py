@@ -9,14 +9,17 @@ from tfshim.terraform.binary import TERRAFORM, release
 from tfshim.terraform.call import Call
 from tfshim.terraform.streams import Result
 
-_WITH_NEW_KEY = {11: "0.11.15", 12: "0.12.31", 13: "0.13.7", 14: "0.14.11", 15: "0.15.5"}
+_WITH_NEW_KEY = ("0.11.15", "0.12.31", "0.13.7", "0.14.11", "0.15.1")
 # Each row: the error, the Terraform releases it is for (all, if none), advice, and a command.
 ROWS = (
-    (
-        r"openpgp: signature made by unknown entity",
-        ("0", "0.15.1"),
-        "this release lacks HashiCorp's current signing key. Run `tfshim pin {patched}`.",
-        "",
+    *(
+        (
+            r"openpgp: signature made by unknown entity",
+            (patched.rpartition(".")[0], patched),
+            f"this release lacks HashiCorp's current signing key. Run `tfshim pin {patched}`.",
+            "",
+        )
+        for patched in _WITH_NEW_KEY
     ),
     (
         r"openpgp: key expired",
@@ -119,7 +122,7 @@ def explain(call: Call, result: Result) -> str | None:
         )
         if within and (found := in_errors(result, pattern)):
             words = command.format(*found.groups()).split()
-            return advice.format(command=again(call, *words), patched=_WITH_NEW_KEY.get(version[1]))
+            return advice.format(command=again(call, *words))
     return None
 
 

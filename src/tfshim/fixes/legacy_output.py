@@ -9,8 +9,9 @@ import re
 
 from tfshim import notes
 from tfshim.fixes import EVERY_RELEASE, Fix
+from tfshim.invocation.parse import VARIABLE_FLAGS
 from tfshim.terraform import config, old_outputs
-from tfshim.terraform.ask import VARIABLE_FLAGS, ask, kept
+from tfshim.terraform.ask import ask, kept
 from tfshim.terraform.call import Call
 from tfshim.terraform.call import run as run_as_it_is
 from tfshim.terraform.streams import Result

@@ -21,9 +21,10 @@ _LEGACY = r'provider(?:\.([\w-]+)|\["[^"]*/-/([\w-]+)"\])(?=(\.[\w-]+)?$)'
 
 def _configured(call: Call) -> dict[str, set[str]]:
     """The providers that the configuration asks for, by their type."""
-    from tfshim.terraform.ask import ask
+    from tfshim.terraform.ask import ask, early_variables
 
-    said = ask(call, "providers", "-no-color").stdout.decode().partition("required by state")[0]
+    listed = ask(call, "providers", "-no-color", *early_variables(call)).stdout.decode()
+    said = listed.partition("required by state")[0]
     found: dict[str, set[str]] = {}
     for source, kind in re.findall(r"provider\[([^\]/]+/(?!-/)[^\]/]+/([^\]/]+))\]", said):
         found.setdefault(kind, set()).add(source)

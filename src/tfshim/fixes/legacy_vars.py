@@ -18,7 +18,7 @@ def rewrite(call: Call) -> Rewrite | None:
 
     flags = call.invocation.flags
     new = call.invocation._replace(flags=tuple(given for given in flags if not undeclared(given)))
-    names = notes.listed(list(filter(None, map(undeclared, flags))))
+    names = notes.listed(filter(None, map(undeclared, flags)))
     return rewritten(call, new, f"dropped -var {names}, which the configuration does not declare")
 
 

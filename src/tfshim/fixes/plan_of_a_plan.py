@@ -2,6 +2,7 @@
 
 from tfshim.errors import Refusal
 from tfshim.fixes import EVERY_RELEASE, Fix, Rewrite, rewritten
+from tfshim.invocation.parse import LOCK_FLAGS
 from tfshim.terraform.call import Call
 
 ID = "plan-of-a-plan"
@@ -16,7 +17,7 @@ def _given_a_plan(call: Call) -> bool:
 
 
 def rewrite(call: Call) -> Rewrite | None:
-    plain = call.invocation.without("-input", "-lock", "-lock-timeout", "-refresh")
+    plain = call.invocation.without("-input", *LOCK_FLAGS, "-refresh")
     if plain.without("-no-color").flags or not _given_a_plan(call):
         return None
     return rewritten(call, plain._replace(command="show"), "`plan FILE` is `show FILE` now")

@@ -28,6 +28,7 @@ REMOVALS = (
     Removal("plan apply destroy refresh import validate", "-shadow", "0.12"),
     Removal("validate", "-check-variables", "0.12", values=_OFF),
     Removal("validate", "-check-variables", "0.12", instead="Only `plan` checks variables now."),
+    Removal("output", "-module", "0.12", values=("",)),
     Removal("output", "-module", "0.12", instead="Pass the value up as a root module's output."),
     Removal("import", "-provider", "0.13", instead="Set `provider =` in the resource's block."),
     Removal("destroy", "-force", "0.15", becomes="-auto-approve"),

@@ -9,6 +9,7 @@ from tfshim import cache
 from tfshim.errors import ShimError
 from tfshim.fixes import EVERY_RELEASE, Fix, Rewrite, Run, rewritten
 from tfshim.invocation.parse import flag
+from tfshim.terraform import backend
 from tfshim.terraform.call import Call
 from tfshim.terraform.streams import Result
 
@@ -21,13 +22,13 @@ def recover(call: Call, run: Run) -> Result:
     """After `plan -state=X -out=P`, remember X for as long as P is unchanged."""
     result, inputs = run(call), cache.Inputs()
     if result.status in (0, 2) and inputs.exists(plan := call.path(call.invocation.value("-out"))):
-        state = call.path(call.invocation.value("-state"))
-        cache.remember(call.settings.cache_directory(), _key(plan), inputs, state)
+        stamp = backend.local_stamp(call)  # 0.11 does not always heed the flag
+        cache.remember(call.settings.cache_directory(), _key(plan), inputs, stamp and stamp.path)
     return result
 
 
 def _planned_from(call: Call) -> str:
-    from tfshim.terraform import backend, planfile
+    from tfshim.terraform import planfile
 
     usual = backend.local_stamp(call)
     if usual is None:

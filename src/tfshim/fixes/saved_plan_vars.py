@@ -5,9 +5,8 @@ import os
 
 from tfshim import files
 from tfshim.fixes import Fix, Rewrite, rewritten
+from tfshim.invocation.parse import VARIABLE_FLAGS
 from tfshim.terraform.call import Call
-
-_FLAGS = ("-var", "-var-file")
 
 
 def _as_text(document: str | bytes) -> object:
@@ -28,7 +27,7 @@ def _same_as_planned(call: Call) -> bool:
     assert isinstance(shown, dict)
     planned = {name: entry["value"] for name, entry in shown.get("variables", {}).items()}
     given: dict[str, object] = {}
-    for flag in call.invocation.only(*_FLAGS):
+    for flag in call.invocation.only(*VARIABLE_FLAGS):
         text = flag.value or ""
         if flag.name == "-var":
             name, _, value = text.partition("=")
@@ -46,7 +45,7 @@ def _same_as_planned(call: Call) -> bool:
 
 
 def rewrite(call: Call) -> Rewrite | None:
-    if not (call.saved_plan and call.invocation.only(*_FLAGS)):
+    if not (call.saved_plan and call.invocation.only(*VARIABLE_FLAGS)):
         return None
     try:
         same = call.binary.since("0.12") and _same_as_planned(call)
@@ -59,7 +58,7 @@ def rewrite(call: Call) -> Rewrite | None:
             "if not, plan again",
         )
     reason = "dropped -var and -var-file, as the saved plan has the same values"
-    return rewritten(call, call.invocation.without(*_FLAGS), reason)
+    return rewritten(call, call.invocation.without(*VARIABLE_FLAGS), reason)
 
 
 FIX = Fix(
@@ -68,7 +67,7 @@ FIX = Fix(
     report="https://github.com/gruntwork-io/terragrunt/issues/508",
     versions={"terraform": "<1.10", "tofu": "<1.11"},
     commands=("apply",),
-    marks=_FLAGS,
+    marks=VARIABLE_FLAGS,
     order=39,
     rewrite=rewrite,
 )

@@ -20,7 +20,7 @@ def examine(call: Call, state: "State") -> list[Finding]:
         return []
     return [
         Finding(
-            f"{notes.listed(list(map(str, stale)))} has attributes that its provider no longer has",
+            f"{notes.listed(stale)} has attributes that its provider no longer has",
             edit=lambda state: upgrade.upgraded(stores.source(call), state, stale),
         )
     ]

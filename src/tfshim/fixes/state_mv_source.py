@@ -68,7 +68,7 @@ def examine(call: Call, state: "State") -> list[Finding]:
         return []
     return [
         Finding(
-            f"the first instance of {notes.listed(list(map(str, stranded)))} has lost its index",
+            f"the first instance of {notes.listed(stranded)} has lost its index",
             edit=lambda state: move.moved(state, _stranded(call, state)),
         )
     ]

@@ -17,7 +17,7 @@ def _undecodable(result: Result) -> list[Address]:
 def recover(call: Call, run: Run) -> Result:
     if call.invocation.command == "plan":
         return run(call)
-    result = run(call._replace(hold_errors=True))
+    result = run(call.repeatable()._replace(hold_errors=True))
     # The error comes while it plans, so nothing has been applied or asked yet.
     if call.saved_plan or not (stale := _undecodable(result)):
         return result
@@ -28,7 +28,7 @@ def recover(call: Call, run: Run) -> Result:
     others = upgrade.undecodable(call, stores.source(call).read().state)
     stale = list(dict.fromkeys(stale + [place for place in others if place.mode == "managed"]))
     upgrade.upgrade(call, ID, stale)
-    notes.note(ID, f"upgraded {notes.listed(list(map(str, stale)))} to the provider's schema")
+    notes.note(ID, f"upgraded {notes.listed(stale)} to the provider's schema")
     return run(call)
 
 

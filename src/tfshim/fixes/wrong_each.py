@@ -33,7 +33,7 @@ def examine(call: Call, state: "State") -> list[Finding]:
 
     if not (wrong := _corrections(call, state)):
         return []
-    problem = f"`each` contradicts the keys of {notes.listed(list(map(str, wrong)))}"
+    problem = f"`each` contradicts the keys of {notes.listed(wrong)}"
     return [Finding(problem, edit=lambda state: with_each(state, _corrections(call, state)))]
 
 

@@ -3,11 +3,16 @@
 from tfshim import notes, scratch
 from tfshim.guard import display, question, reading, steps
 from tfshim.guard.check import ID, check
-from tfshim.terraform import diagnostics, plan_text
+from tfshim.terraform import diagnostics, plan_text, planfile
 from tfshim.terraform.call import Call, run
 from tfshim.terraform.streams import Result
 
 ATTEMPTS = 10
+_STALE: tuple[str, ...] = (
+    "Saved plan is stale",
+    "does not match the given state",
+    "created against an older state",
+)
 _CANNOT_SAVE = "Saving a generated plan is currently not supported"
 
 
@@ -16,11 +21,11 @@ class _Overtaken(Exception):
 
 
 def guarded(call: Call) -> Result:
-    call = steps.rereadable(call)
+    call = call.repeatable()
     if call.destroys:
         return _speculatively(call)
-    if steps.needs_what_it_rejects(call):
-        notes.note(ID, "a saved plan could not be given its key, so a speculative plan is judged")
+    if needed := steps.rejected_with_a_saved_plan(call):
+        notes.note(ID, f"a saved plan could not be given {needed}, so a speculative plan is judged")
         return _speculatively(call)
     try:
         return _in_two_steps(call, last=not call.invocation.enabled("-auto-approve"))
@@ -53,23 +58,30 @@ def _in_two_steps(call: Call, last: bool) -> Result:
     check(call, path, reading.printed(call, planned), reviewed=False)
     if asking and planned.status == 2 and not question.approved(call):
         return Result(1)
+    if planfile.is_remote(path):
+        if planned.status == 0:  # a run with no changes ends at its plan
+            return Result(0, planned.stdout)
+        # With this flag OpenTofu, like early Terraform, never confirms a saved run.
+        call = call.instead(call.invocation.without("-auto-approve"))
+    return _apply(steps.applying(call, path), path, last)
 
-    applying = steps.applying(call, path)._replace(show=display.for_apply(call), hold_errors=True)
-    unchecked = _is_never_stale(call, path)
-    if unchecked:  # it must not wait for a rival's lock and then run over that rival's state
-        applying = applying.instead(applying.invocation.without("-lock-timeout"))
+
+def _apply(call: Call, path: str, last: bool) -> Result:
+    overtaking = _STALE
+    if _is_never_stale(call, path):
         if _state_appeared(call):
             return _overtaken(Result(1, withheld=b"Error: Saved plan is stale\n"), last)
-    result = run(applying)
-    errors = " ".join(error.summary for error in diagnostics.errors(result.stderr))
-    waited = (
-        unchecked and call.invocation.only("-lock-timeout") and "acquiring the state lock" in errors
-    )
-    stale = "Saved plan is stale" in errors or "does not match the given state" in errors or waited
-    stale = stale or "created against an older state" in diagnostics.flat(result.stderr[:4096])
-    return (
-        _overtaken(result, last) if stale and result.status and not result.interrupted else result
-    )
+        if call.invocation.only("-lock-timeout"):  # it would wait for a rival, then run over it
+            call = call.instead(call.invocation.without("-lock-timeout"))
+            overtaking += ("acquiring the state lock",)
+    shown = display.for_apply(call, hidden_errors=() if last else overtaking)
+    result = run(call._replace(show=shown, hold_errors=True))
+    if not result.status or result.interrupted:
+        return result
+    said = " ".join(plan_text.errors(result))
+    if not call.binary.since("0.12"):  # its errors have no heading
+        said = diagnostics.flat(result.stderr[:4096])
+    return _overtaken(result, last) if any(map(said.__contains__, overtaking)) else result
 
 
 def _overtaken(result: Result, last: bool) -> Result:
@@ -80,11 +92,7 @@ def _overtaken(result: Result, last: bool) -> Result:
 
 def _is_never_stale(call: Call, path: str) -> bool:
     """Before 1.3.8 Terraform does not check a plan that was made when there was no state."""
-    if call.binary.since("1.3.8") or not call.binary.since("0.12"):
-        return False
-    from tfshim.terraform import planfile
-
-    return planfile.is_first(path)
+    return call.binary.since("0.12") and not call.binary.since("1.3.8") and planfile.is_first(path)
 
 
 def _state_appeared(call: Call) -> bool:
@@ -107,7 +115,7 @@ def _speculatively(call: Call) -> Result:
 def _failure(planned: Result) -> Result | None:
     if planned.status not in (0, 2):
         return planned
-    if planned.interrupted or plan_text.failed(planned.stdout, planned.stderr):
+    if planned.interrupted or plan_text.errors(planned):
         notes.write(notes.STDERR, planned.withheld)
         notes.note(ID, "the plan was interrupted or reported an error, so nothing was applied")
         return planned._replace(status=1, withheld=b"")

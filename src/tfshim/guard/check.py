@@ -1,7 +1,7 @@
 """Judge a plan, and refuse it, warn of it or let it go."""
 
 from tfshim import notes
-from tfshim.errors import Refusal
+from tfshim.errors import Refusal, ShimError
 from tfshim.guard import approval, reading, report
 from tfshim.guard.verdict import Policy, judge
 from tfshim.invocation import address
@@ -27,7 +27,12 @@ def check(call: Call, path: str, text: Printed | None, reviewed: bool) -> None:
     verdict = judge(changes, policy)
     if not (verdict.protected or verdict.surprises):
         return
-    identity, tainted = _state(call)
+    try:
+        identity, tainted = _state(call)
+    except ShimError:  # a token may be allowed to apply, and not to read the state
+        if settings.guard != "warn":
+            raise
+        identity, tainted = "", set()
     changes = [c._replace(tainted=True) if c.address in tainted else c for c in changes]
     verdict = judge(changes, policy)
     if verdict.protected:

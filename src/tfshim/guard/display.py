@@ -76,10 +76,11 @@ def prompts_only() -> Filter:
     return _Lines(keep)
 
 
-def for_apply(call: Call) -> Filter | None:
-    if call.invocation.enabled("-json"):  # the plan step has sent these
-        repeated = ('"type":"version"', '"type":"planned_change"')
-        return _Lines(lambda line: not any(map(line.__contains__, repeated)))
+def for_apply(call: Call, hidden_errors: tuple[str, ...]) -> Filter | None:
+    if call.invocation.enabled("-json"):
+        hidden = ['"type":"(version|planned_change)"']  # the plan step has sent these
+        hidden += [f'^{{"@level":"error","@message":"[^"]*{error}' for error in hidden_errors]
+        return _Lines(lambda line: not re.search("|".join(hidden), line))
     if call.binary.since("0.15") or call.invocation.only("-state-out"):
         return None
     return _Lines(lambda line: not line.startswith(_SAVED), trailing_blanks=True)

@@ -5,7 +5,7 @@ import functools
 import re
 from collections.abc import Iterable
 
-from tfshim.invocation import address
+from tfshim.invocation.address import KEY
 
 # Types that hold no data, so that a second apply brings back all that the first one took.
 ROUTINE = (
@@ -26,7 +26,6 @@ NOT_ROUTINE = (
     *("aws_dx_macsec_key_association", "aws_vpc_ipv6_cidr_block_association", "aws_rbin_rule"),
     "azurerm_*_authorization_rule",
 )
-_KEY = rf"\[(?:{address.QUOTED}|\d+)\]"
 
 
 def is_routine(kind: str) -> bool:
@@ -39,13 +38,13 @@ def matching(patterns: Iterable[str], place: str, kind: str) -> str:
 
 
 def _names(place: str) -> list[str]:
-    steps = re.findall(rf"[^.\[]+(?:{_KEY})?", place)
+    steps = re.findall(rf"[^.\[]+(?:{KEY})?", place)
     depth = 0
     while steps[depth : depth + 1] == ["module"]:
         depth += 2
     wholes = [".".join(steps[:end]) for end in (*range(2, depth + 1, 2), len(steps))]
     # Also without the last key, without every key, and with the quotes that a shell would strip.
-    edits = (rf"{_KEY}$", _KEY, r'(?<=\[)"|"(?=\])')
+    edits = (rf"{KEY}$", KEY, r'(?<=\[)"|"(?=\])')
     return wholes + [re.sub(edit, "", whole) for whole in wholes for edit in edits]
 
 

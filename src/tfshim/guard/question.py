@@ -24,7 +24,8 @@ def approved(call: Call) -> bool:
     )
     answer = _line()
     if not answer.endswith(b"\n") and call.binary.since("0.15"):
-        notes.write(notes.STDERR, b"\nError: error asking for approval: EOF\n\n")
+        word = b"error" if call.binary.since("1.1") else b"Error"
+        notes.write(notes.STDERR, b"\nError: %b asking for approval: EOF\n\n" % word)
         return False
     notes.write(notes.STDOUT, b"\n")
     if answer.rstrip() == b"yes":

@@ -34,14 +34,13 @@ def changes(call: Call, path: str, text: Printed | None) -> list[Change]:
     from tfshim.terraform import plan
     from tfshim.terraform.ask import ask, early_variables
 
-    flags = early_variables(call)
     if path and call.binary.since("0.12"):
         try:
-            return _from_json(plan.changes(call, path, *flags), text)
+            return _from_json(plan.changes(call, path), text)
         except ShimError:  # as on a targeted plan over stale state
             pass
     if text is None:
-        shown = ask(call, "show", "-no-color", *flags, path)
+        shown = ask(call, "show", "-no-color", *early_variables(call), path)
         text = plan_text.read(shown.stdout, legacy=not call.binary.since("0.12"))
         if shown.status == 0 and not call.binary.since("0.12") and text.to_destroy is None:
             text = text._replace(to_destroy=0)  # its `show` prints no totals

@@ -6,6 +6,7 @@ import textwrap
 from collections import defaultdict
 
 from tfshim import notes
+from tfshim.invocation import address
 from tfshim.terraform.plan_text import Change, possible_moves
 
 ONE_A_LINE = 30
@@ -17,6 +18,7 @@ _REASONS = {
     "delete_because_each_key": "its key is gone from for_each",
     "delete_because_wrong_repetition": "count or for_each came or went",
     "delete_because_no_move_target": "it was moved to a block that does not exist",
+    "delete_because_enabled_false": "it is no longer enabled",
     "replace_by_triggers": "replace_triggered_by fired",
     "replace_by_request": "-replace names it",
 }
@@ -25,7 +27,7 @@ _REASONS = {
 def why(change: Change) -> str:
     if change.forcing:
         waits = ", which another change makes unknown" if change.consequence else ""
-        return f"forced by {notes.listed(list(change.forcing))}{waits}"
+        return f"forced by {notes.listed(change.forcing)}{waits}"
     if change.tainted or change.deposed:
         return "it is tainted" if change.tainted else "it is deposed"
     gone = "its block or key is gone" if change.action == "delete" else "it cannot be updated"
@@ -53,7 +55,7 @@ def _shown(change: Change) -> str:
 
 
 def _split_key(change: Change) -> tuple[str, str]:
-    found = re.fullmatch(r'(.*?)(\[(?:"(?:[^"\\]|\\.)*"|\d+)\])?', _shown(change))
+    found = re.fullmatch(rf"(.*?)({address.KEY})?", _shown(change))
     assert found
     return found[1], found[2] or ""
 

@@ -7,6 +7,7 @@ Key = int | str | None
 
 NAME = r"[^\W\d][\w-]*"
 QUOTED = r'"(?:[^"\\\n]|\\.)*"'
+KEY = rf"\[(?:{QUOTED}|\d+)\]"  # as Terraform prints it
 _STEP = rf"({NAME})(?:\[[ \t]*(?:([0-9]{{1,18}})|({QUOTED}))[ \t]*\])?"
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t", '"': '"', "\\": "\\"}
 

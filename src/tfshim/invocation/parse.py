@@ -7,11 +7,11 @@ from tfshim.invocation import glance, words
 
 # Every other flag, known or not, takes a value only after "=".
 VALUE_FLAGS = frozenset(
-    """-backend-config -backup -backup-out -config -deprecation -exclude -exclude-file -filter
-    -from-module -fs-mirror -generate-config-out -id -invoke -json-into -junit-xml -lock-timeout
-    -lockfile -module -module-depth -net-mirror -out -parallelism -plan -platform -plugin-dir
-    -provider -replace -state -state-out -target -target-file -test-directory -type -var
-    -var-file""".split()  # noqa: SIM905
+    """-backend-config -backup -backup-out -cloud-run -config -deprecation -exclude -exclude-file
+    -filter -from-module -fs-mirror -generate-config-out -id -invoke -json-into -junit-xml
+    -lock-timeout -lockfile -module -module-depth -net-mirror -out -parallelism -plan -platform
+    -plugin-cache-dir -plugin-dir -provider -replace -run-parallelism -state -state-out -target
+    -target-file -test-directory -type -var -var-file""".split()  # noqa: SIM905
 )
 SWITCHES = frozenset(
     """-allow-missing -allow-missing-config -auto-approve -backend -chdir -check -compact-warnings
@@ -20,12 +20,16 @@ SWITCHES = frozenset(
     -reconfigure -recursive -refresh -refresh-only -update -upgrade -verbose -verify-plugins
     -version -write""".split()  # noqa: SIM905
 )
+_SWITCHES_OF = {"console": ("-plan",), "show": ("-config", "-state")}  # elsewhere they take a value
 ADDRESS_FLAGS = ("-target", "-replace", "-exclude")
-INPUT_FLAGS = ("-var-file", "-state", "-backend-config", "-plan", "-target-file", "-exclude-file")
+SETTINGS_FLAGS = ("-var-file", "-backend-config")
+INPUT_FLAGS = (*SETTINGS_FLAGS, "-state", "-plan", "-target-file", "-exclude-file")
 OUTPUT_FLAGS = ("-out", "-state-out", "-backup", "-backup-out", "-generate-config-out")
 DIRECTORY_FLAGS = ("-chdir", "-config", "-plugin-dir", "-from-module", "-fs-mirror")
 # Terraform removes these wherever they stand, even after the operands.
 ANYWHERE = ("-no-color", "-compact-warnings")
+VARIABLE_FLAGS = ("-var", "-var-file")
+LOCK_FLAGS = ("-lock", "-lock-timeout")
 SECRET_FLAGS = ("-var", "-backend-config")
 _TRUE = ("1", "t", "T", "true", "TRUE", "True")
 
@@ -112,7 +116,7 @@ class Invocation(NamedTuple):
 
     def absorbing(self, value: str, count: int) -> "Invocation":
         """Give the last flag a value that takes in the next `count` words, and read on."""
-        flags, tail = _take_flags(list(self.tail[count:]))
+        flags, tail = _take_flags(self.command, list(self.tail[count:]))
         last = self.flags[-1].with_value(value)
         return self._replace(flags=(*self.flags[:-1], last, *flags), tail=tuple(tail))
 
@@ -126,7 +130,7 @@ class Invocation(NamedTuple):
         rest = list(self.tail)
         tail: list[str] = []
         while rest:  # a flag that stands after an operand holds a secret all the same
-            found, rest = _take_flags(rest)
+            found, rest = _take_flags(self.command, rest)
             tail += [*(word for flag in found for word in _mask(flag).words), *rest[:1]]
             del rest[:1]
         return self._replace(flags=tuple(map(_mask, self.flags)), tail=tuple(tail))
@@ -145,19 +149,20 @@ def parse(args: list[str], environ: Mapping[str, str] | None = None) -> Invocati
         return Invocation(tail=tuple(args))
     command = " ".join(args[start:end])
     added = words.from_environment(command, environ) if environ and command else []
-    flags, tail = _take_flags([*added, *args[end:]])
-    count = len(_take_flags(added)[0])
+    flags, tail = _take_flags(command, [*added, *args[end:]])
+    count = len(_take_flags(command, added)[0])
     flags[:count] = [flag._replace(inherited=True) for flag in flags[:count]]
     return Invocation(tuple(args[:start]), command, tuple(flags), tuple(tail))
 
 
-def _take_flags(args: list[str]) -> tuple[list[Flag], list[str]]:
+def _take_flags(command: str, args: list[str]) -> tuple[list[Flag], list[str]]:
     flags = []
     at = 0
     while at < len(args) and args[at].startswith("-") and args[at] not in ("-", "--"):
         head, equals, value = args[at].partition("=")
         name = head[1:] if head.startswith("--") else head
-        if not equals and name in VALUE_FLAGS and at + 1 < len(args):
+        takes_value = name in VALUE_FLAGS and name not in _SWITCHES_OF.get(command, ())
+        if not equals and takes_value and at + 1 < len(args):
             flags.append(Flag(name, args[at + 1], (args[at], args[at + 1])))
         else:
             flags.append(Flag(name, value if equals else None, (args[at],)))

@@ -13,7 +13,7 @@ from tfshim.terraform import backend, plan, planfile
 from tfshim.terraform.ask import ask, failure
 from tfshim.terraform.call import Call
 from tfshim.terraform.plan import ResourceChange
-from tfshim.terraform.plan_text import failed, read
+from tfshim.terraform.plan_text import errors, read
 
 _OURS = ("-out", "-state", "-json", "-input", "-no-color", "-detailed-exitcode")
 
@@ -30,7 +30,7 @@ def rehearse(call: Call, state: State) -> list[ResourceChange]:
     else:  # other backends ignore -state without a word
         call = call._replace(variables=(("TF_DATA_DIR", _data_directory(call, copy)),))
     result = ask(call, "plan", *flags, *call.invocation.without(*_OURS).arguments)
-    if result.status or failed(result.stdout, result.stderr):
+    if result.status or errors(result):
         raise failure("plan", result)
     if planfile.stamp(saved).lineage != marker:
         raise ShimError("the plan did not read the copy of the state, so it proves nothing.")

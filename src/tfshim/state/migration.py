@@ -41,7 +41,7 @@ def copies(call: Call) -> list[Copy]:
 def _anchored(call: Call, found: Backend) -> Backend:
     if found.type != "local":
         return found
-    defaults = {"path": "terraform.tfstate", "workspace_dir": "terraform.tfstate.d"}
+    defaults = {"path": backend.STATE, "workspace_dir": backend.WORKSPACES}
     return Backend("local", {k: call.path(found.config.get(k) or v) for k, v in defaults.items()})
 
 
@@ -65,7 +65,8 @@ def _initialised(call: Call) -> Call:
     def absolute(_: Flag, value: str) -> str:
         return call.path(value) if value and "=" not in value else value
 
-    settings = Invocation(flags=call.invocation.only("-backend-config")).with_values(absolute)
+    given = call.repeatable().invocation.only("-backend-config")
+    settings = Invocation(flags=given).with_values(absolute)
     # With no providers to be found it fails, offline, once it has recorded the backend.
     nowhere = files.private_directory(os.path.join(folder, "none"))
     result = ask(private, "init", "-input=false", f"-plugin-dir={nowhere}", *settings.arguments)

@@ -1,15 +1,17 @@
 """Moving objects within a state or between two, with the result that `state mv` gives."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from tfshim.errors import ShimError
-from tfshim.invocation.address import Address, Key, Step
-from tfshim.state.document import Instance, State, field
+from tfshim.invocation.address import KEY, Address, Key, Step
+from tfshim.state.document import Instance, Resource, State, field, raw
 from tfshim.terraform.binary import release
 
 EMPTY = -1  # in place of a key: the entry of a resource with no instances
+_PROVIDER_KEY = rf"\]\.[\w-]+({KEY})$"
 Routes = dict[Address, Address]  # where each instance is, and where it ends up
 _Pool = dict[Address, dict[Key, Address]]  # resource -> key -> where that instance started
 
@@ -124,10 +126,26 @@ def put(state: State, origin: State, wanted: Routes) -> State:
                 arrivals[new.resource].append(instance._replace(key=new.key))
     writes_each = release(state.writer) < (0, 13)
     for place, instances in arrivals.items():
-        together = sorted((*entries[place].instances, *instances), key=_instance_order)
+        entry = entries[place]._replace(instances=(*entries[place].instances, *instances))
+        entry = _with_one_provider(entry)
         each = each_mode(instances[-1].key) if writes_each else ""
-        entries[place] = entries[place]._replace(instances=tuple(together), each=each)
+        together = tuple(sorted(entry.instances, key=_instance_order))
+        entries[place] = entry._replace(instances=together, each=each)
     return forgetting(state.with_resources(entries.values()), wanted)
+
+
+def _with_one_provider(entry: Resource) -> Resource:
+    """Under OpenTofu's provider `for_each`, each instance names the one provider, with its key."""
+    if not any("provider" in instance.fields for instance in entry.instances):
+        return entry
+    named = [field(instance.fields, "provider", str, "") for instance in entry.instances]
+    keys = [found[1] if (found := re.search(_PROVIDER_KEY, name)) else "" for name in named]
+    provider = entry.provider or named[0].removesuffix(keys[0])
+    instances = (
+        instance._replace(fields=instance.fields | {"provider": raw(provider + key)})
+        for instance, key in zip(entry.instances, keys, strict=True)
+    )
+    return entry._replace(provider="", instances=tuple(instances))
 
 
 def _instance_order(instance: Instance) -> tuple[str, Key, str]:

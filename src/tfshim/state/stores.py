@@ -119,11 +119,22 @@ def _same(one: Snapshot, other: Snapshot) -> bool:
 
 def source(call: Call) -> Store:
     """The state that the command reads."""
-    named = call.invocation.value("-state")
+    return _ends(call)[0]
+
+
+def destination(call: Call) -> Store:
+    """The state that the command writes."""
+    named = call.invocation.value("-state-out")
+    if named and call.invocation.command == "state mv":  # a file, whatever the backend
+        return FileStore(call, call.path(named))
+    return _ends(call)[1]
+
+
+def _ends(call: Call) -> list[Store]:
     kind, settings = ("local", {}) if backend.names_a_file(call) else backend.in_use(call)
-    if kind != "local" or (encrypted(call) and not named):
-        return BackendStore(call, kind)
-    return FileStore(call, backend.local_state(call, settings))
+    if kind != "local" or (encrypted(call) and not call.invocation.value("-state")):
+        return [BackendStore(call, kind)] * 2
+    return [FileStore(call, path) for path in backend.local_files(call, settings)]
 
 
 def readable(call: Call) -> Store:
@@ -137,13 +148,6 @@ def through_terraform(call: Call) -> Store:
     """Like `source`, but by pull and push, which upgrade. These cannot reach a -state file."""
     store = source(call)
     return store if store.flags else BackendStore(call, store.location)
-
-
-def destination(call: Call) -> Store:
-    """The state that the command writes."""
-    store, named = source(call), call.invocation.value("-state-out")
-    to_file = isinstance(store, FileStore) or call.invocation.command == "state mv"
-    return FileStore(call, call.path(named)) if named and to_file else store
 
 
 def encrypted(call: Call) -> bool:

@@ -10,11 +10,11 @@ from typing import Any
 from tfshim import notes, scratch, shells
 from tfshim.errors import ShimError
 from tfshim.invocation.address import Address
-from tfshim.invocation.parse import flag
+from tfshim.invocation.parse import LOCK_FLAGS, VARIABLE_FLAGS, flag
 from tfshim.state import document, stores, transaction
 from tfshim.state.document import Instance, State
 from tfshim.terraform import planfile
-from tfshim.terraform.ask import LOCK_FLAGS, VARIABLE_FLAGS, answer, ask, kept
+from tfshim.terraform.ask import answer, ask, early_variables, kept
 from tfshim.terraform.call import Call
 
 # The parts of an instance that belong to the provider. Taint and dependencies stay.
@@ -38,7 +38,7 @@ def sparing_the_input(call: Call) -> Call:
 
 def undecodable(call: Call, state: State) -> list[Address]:
     """The instances with attributes that their provider's schema no longer has."""
-    shown = ask(call, "providers", "schema", "-json")
+    shown = ask(call, "providers", "schema", "-json", *early_variables(call))
     providers = {} if shown.status else json.loads(shown.stdout).get("provider_schemas", {})
     schemas = {
         (mode, kind): schema["block"]

@@ -9,18 +9,16 @@ from typing import Any
 
 from tfshim.errors import ShimError
 from tfshim.invocation import glance
-from tfshim.terraform import diagnostics, handover, interrupts
+from tfshim.invocation.parse import VARIABLE_FLAGS, Invocation
+from tfshim.terraform import diagnostics, handover, interrupts, pipes
 from tfshim.terraform.binary import QUIET
 from tfshim.terraform.call import Call
 from tfshim.terraform.streams import Result
 
-LOCK_FLAGS = ("-lock", "-lock-timeout")
-VARIABLE_FLAGS = ("-var", "-var-file")
-
 
 def kept(call: Call, *names: str) -> list[str]:
     """The user's own flags of these names, to pass on."""
-    return [word for flag in call.invocation.only(*names) for word in flag.words]
+    return pipes.keep(Invocation(flags=call.invocation.only(*names)), call.directory).arguments
 
 
 def early_variables(call: Call) -> list[str]:
@@ -31,6 +29,7 @@ def early_variables(call: Call) -> list[str]:
 def ask(call: Call, *words: str, stdin: bytes = b"") -> Result:
     from plumbum import local
 
+    call = call.instead(pipes.swapped(call.invocation))
     local.env.clear()  # plumbum would add its own copy of the environment
     # The shim also works on other directories with releases that have no -chdir.
     moved = bool(call.invocation.chdir) and not call.binary.since("0.14")

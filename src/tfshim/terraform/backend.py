@@ -9,6 +9,7 @@ from tfshim.errors import ShimError
 from tfshim.terraform.call import Call
 
 HEAD_BYTES = 300
+STATE, WORKSPACES = "terraform.tfstate", "terraform.tfstate.d"
 
 
 class Backend(NamedTuple):
@@ -17,7 +18,7 @@ class Backend(NamedTuple):
 
 
 def record_path(call: Call) -> str:
-    return os.path.join(call.data_directory, "terraform.tfstate")
+    return os.path.join(call.data_directory, STATE)
 
 
 def recorded(call: Call) -> Backend | None:
@@ -34,14 +35,29 @@ def recorded(call: Call) -> Backend | None:
         raise ShimError(f"{path} is damaged. Run `terraform init -reconfigure`.") from None
 
 
-def local_state(call: Call, settings: dict[str, Any]) -> str:
-    """The file that a local backend with these settings gives this command."""
-    if named := call.invocation.value("-state"):
-        return call.path(named)
+class LocalFiles(NamedTuple):
+    read: str
+    written: str
+
+
+def local_files(call: Call, settings: dict[str, Any]) -> LocalFiles:
+    """The files that a local backend with these settings gives this command."""
+    invocation, configured = call.invocation, settings.get("path")
+    named, out = invocation.value("-state"), invocation.value("-state-out")
+    if call.binary.since("0.12"):
+        # These forget the workspace and the configured path: their -state has a default.
+        fixed_in = {"refresh": "0.13", "taint": "0.14", "untaint": "0.14"}.get(invocation.command)
+        named = named or (STATE if fixed_in and not call.binary.since(fixed_in) else "")
+    elif not names_a_file(call):  # in 0.11 the configuration and the workspace beat the flags
+        named = "" if configured or call.workspace != "default" else named
+        out = configured or out
     if call.workspace == "default":
-        return call.path(settings.get("path") or "terraform.tfstate")
-    workspaces = settings.get("workspace_dir") or "terraform.tfstate.d"
-    return call.path(workspaces, call.workspace, "terraform.tfstate")
+        read = named or configured or STATE
+    else:
+        read = named or os.path.join(
+            settings.get("workspace_dir") or WORKSPACES, call.workspace, STATE
+        )
+    return LocalFiles(call.path(read), call.path(out or read))
 
 
 class Stamp(NamedTuple):
@@ -75,7 +91,7 @@ def local_stamp(call: Call) -> Stamp | None:
     kind, settings = recorded(call) or Backend("local", {})
     if kind != "local" and not names_a_file(call):
         return None
-    return stamp(local_state(call, settings))
+    return stamp(local_files(call, settings).read)
 
 
 def names_a_file(call: Call) -> bool:

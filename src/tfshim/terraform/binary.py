@@ -58,10 +58,15 @@ def is_wrapper(path: str) -> bool:
 
 
 def probe(binary: Binary, chdir: str = "") -> Binary:
-    """Ask for the version. A wrapper's users wait for this on each call, so it skips plumbum."""
-    args = (
-        [f"-chdir={chdir}", "version"] if binary.wrapper and os.path.isdir(chdir) else ["version"]
-    )
+    """Ask for the version. A wrapper may choose by directory, and 0.13 has no -chdir."""
+    if not (binary.wrapper and os.path.isdir(chdir)):
+        return _asked(binary, ["version"])
+    found = _asked(binary, [f"-chdir={chdir}", "version"])
+    return found if found.version else _asked(binary, ["version"], chdir)
+
+
+def _asked(binary: Binary, args: list[str], directory: str | None = None) -> Binary:
+    """A wrapper's users wait for this on each call, so it skips plumbum."""
     # With no data directory, old releases do not start every provider to ask for its version.
     blank = {"TF_CLI_ARGS": "", "TF_CLI_ARGS_version": "", "TF_DATA_DIR": os.devnull + ".none"}
     blank[handover.PROBING] = "1"
@@ -69,6 +74,7 @@ def probe(binary: Binary, chdir: str = "") -> Binary:
         answer = subprocess.run(
             [binary.path, *args],
             env=binary.environment(handover.environment({**QUIET, **blank}), args),
+            cwd=directory,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=PROBE_SECONDS,

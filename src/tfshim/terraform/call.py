@@ -8,9 +8,11 @@ from tfshim import notes
 from tfshim.invocation import glance, words
 from tfshim.invocation.parse import Invocation, parse
 from tfshim.settings import Settings
-from tfshim.terraform import handover, interrupts
+from tfshim.terraform import handover, interrupts, pipes
 from tfshim.terraform.binary import Binary
 from tfshim.terraform.streams import Filter, HoldErrors, Result, Stream
+
+_TAKING_A_DIRECTORY = ("init", "plan", "apply", "destroy", "refresh", "validate")
 
 
 class Call(NamedTuple):
@@ -41,14 +43,7 @@ class Call(NamedTuple):
         invocation = self.invocation
         if invocation.command == "import":
             return os.path.normpath(self.path(invocation.value("-config")))
-        takes_one = invocation.command in (
-            "init",
-            "plan",
-            "apply",
-            "destroy",
-            "refresh",
-            "validate",
-        )
+        takes_one = invocation.command in _TAKING_A_DIRECTORY
         given = self.path(*invocation.operands[:1]) if takes_one else self.directory
         return os.path.normpath(given) if os.path.isdir(given) else self.directory
 
@@ -78,6 +73,10 @@ class Call(NamedTuple):
 
     def instead(self, invocation: Invocation) -> "Call":
         return self._replace(invocation=invocation)
+
+    def repeatable(self) -> "Call":
+        """For a command that may run more than once."""
+        return self.instead(pipes.keep(self.invocation, self.directory))
 
     @property
     def typed(self) -> list[str]:
@@ -134,7 +133,7 @@ def run(call: Call) -> Result:
         from tfshim.terraform.supervise import supervise
 
     interrupts.check()
-    args, environ = call.command_line()
+    args, environ = call.instead(pipes.swapped(call.invocation)).command_line()
     errors = HoldErrors()
     streams = [
         Stream(notes.STDOUT, call.show),

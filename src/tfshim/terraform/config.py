@@ -90,7 +90,7 @@ def declares(call: Call, target: address.Address) -> bool | None:
 
 def file_names(names: list[str], product: str) -> list[str]:
     """The files of a directory that this product reads, with the overrides last."""
-    names = [name for name in names if not name.startswith((".", "#"))]
+    names = [name for name in names if not name.startswith(".")]
     tofu = {name for name in names if name.endswith(SUFFIXES[2:])}
     if product == TOFU:  # x.tofu takes the place of x.tf
         names = [

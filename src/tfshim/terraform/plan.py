@@ -6,7 +6,7 @@ import msgspec
 
 from tfshim.errors import ShimError
 from tfshim.terraform import planfile
-from tfshim.terraform.ask import answer
+from tfshim.terraform.ask import answer, early_variables
 from tfshim.terraform.call import Call
 
 _NULL = msgspec.Raw(b"null")
@@ -40,15 +40,15 @@ def value(raw: msgspec.Raw) -> Any:
     return _exactly.decode(raw)
 
 
-def changes(call: Call, path: str, *flags: str) -> list[ResourceChange]:
+def changes(call: Call, path: str) -> list[ResourceChange]:
     """What the plan does to managed objects."""
-    return decode(shown(call, path, *flags))
+    return decode(shown(call, path))
 
 
-def shown(call: Call, path: str, *flags: str) -> bytes:
-    if not call.binary.since("1.3"):
+def shown(call: Call, path: str) -> bytes:
+    if not call.binary.since("1.1"):
         path = planfile.detached(path)
-    lines = answer(call, "show", "-json", *flags, path).splitlines()
+    lines = answer(call, "show", "-json", *early_variables(call), path).splitlines()
     return max(lines, key=len, default=b"")  # warnings can come with it
 
 

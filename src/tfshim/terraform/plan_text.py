@@ -7,7 +7,9 @@ like a change counts, as does the highest total: a false line can add an alarm, 
 import re
 from typing import Any, NamedTuple
 
+from tfshim.invocation.address import KEY
 from tfshim.terraform import diagnostics
+from tfshim.terraform.streams import Result
 
 _TOTAL = r"(?m)^Plan: .*?\b(\d{1,9}) to destroy\b"
 _HEADING = (
@@ -22,7 +24,7 @@ _LEGACY_HEADING = (
 _LEGACY_FORCING = r" {6}(?!id:)([\w-]+)[^:]*: .* \(forces new resource\)"
 _ACTIONS = {"created": "create", "destroyed": "delete", "replaced": "replace"}
 _ACTIONS |= {"  +": "create", "  -": "delete", "-/+": "replace"}
-_MODULES = r'(?:module\.[^.\[]+(?:\[(?:"(?:[^"\\]|\\.)*"|\d+)\])?\.)*+'
+_MODULES = rf"(?:module\.[^.\[]+(?:{KEY})?\.)*+"
 
 
 class Change(NamedTuple):
@@ -116,8 +118,10 @@ def possible_moves(changes: list[Change]) -> list[str]:
     return sorted(gone.intersection(c.type for c in changes if c.action == "create"))
 
 
-def failed(stdout: bytes, stderr: bytes) -> bool:
-    """Whether a command reported an error, whatever its exit status."""
-    if b"Error" in stderr and diagnostics.errors(stderr):
-        return True
-    return b'"@level":"error"' in stdout and any(e.get("@level") == "error" for e in events(stdout))
+def errors(result: Result) -> list[str]:
+    """The heading of each error that a command reported, whatever its exit status."""
+    printed = diagnostics.errors(result.stderr) if b"Error" in result.stderr else []
+    sent = events(result.stdout) if b'"@level":"error"' in result.stdout else []
+    return [error.summary for error in printed] + [
+        str(event.get("@message")) for event in sent if event.get("@level") == "error"
+    ]

@@ -9,10 +9,19 @@ from tfshim.terraform import backend
 
 
 def is_plan(path: str) -> bool:
+    return _head(path).startswith((b"PK", b"tfplan"))
+
+
+def is_remote(path: str) -> bool:
+    """Whether the file only points to a run in HCP Terraform."""
+    return b'"remote_plan_format"' in _head(path)
+
+
+def _head(path: str) -> bytes:
     if not os.path.isfile(path):
-        return False
+        return b""
     with open(path, "rb") as file:
-        return file.read(6).startswith((b"PK", b"tfplan"))
+        return file.read(100)
 
 
 def prior_state(path: str, size: int = -1) -> bytes:
@@ -27,7 +36,7 @@ def prior_state(path: str, size: int = -1) -> bytes:
 
 
 def detached(path: str) -> str:
-    """A copy with no lineage. Old `show` calls any plan stale that is not of the default state."""
+    """A copy with no lineage. Before 1.1, `show` calls the plan of any other state stale."""
     import zipfile
 
     state = re.sub(rb'"lineage": "[^"]*"', b'"lineage": ""', prior_state(path), count=1)
