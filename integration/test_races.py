@@ -7,7 +7,10 @@ import pytest
 
 from integration import writer
 from integration.servers import connect
+from integration.terminal import until
 from tests.sandbox import ok
+from tfshim.invocation.parse import Invocation
+from tfshim.state import localfile
 
 ONE = 'resource "null_resource" "a" {}\n'
 WAIT = "-lock-timeout=120s"
@@ -27,7 +30,7 @@ def race(project):
     def bare():
         for index in range(3):
             move = ("state", "mv", WAIT, f"null_resource.a[{index}]", f"null_resource.b[{index}]")
-            # Terraform gives up on some lock errors, whatever the timeout.
+            # Terraform stops waiting when a lock goes before it has learnt whose it was.
             tries = (project.bare(*move) for _ in range(20))
             ok(next((d for d in tries if "lock" not in d.stderr), None) or project.bare(*move))
 
@@ -49,6 +52,19 @@ def test_eight_shims_and_a_bare_terraform_lose_no_update(on, backend, version):
 
 def test_the_same_on_a_local_file(on):
     race(on("1.15.5"))
+
+
+@pytest.mark.parametrize("version", ["0.11.14", "1.15.5"])
+def test_terraform_waits_for_the_shims_lock_on_a_local_file(on, version):
+    project = on(version).applied(ONE)
+    log, line = project.tmp / "log", f'"$0" plan {WAIT} > "$1"'
+    with ThreadPoolExecutor(1) as pool:
+        with localfile.locked(str(project.dir / "terraform.tfstate"), Invocation()):
+            assert "tfshim" in ok(project.bare("plan"), 1).stderr
+            waiting = pool.submit(project.run, "sh", "-c", line, project.bare_path, log)
+            until(lambda: waiting.done() or (log.exists() and "Acquiring" in log.read_text()))
+        ok(waiting.result())
+    assert not list(project.dir.glob(".*.lock.info"))
 
 
 def rival_before(http, method, number, change):

@@ -1,6 +1,7 @@
 """Reading the files that users save, and writing the shim's own."""
 
 import os
+from contextlib import suppress
 
 from tfshim.errors import ShimError
 
@@ -50,8 +51,12 @@ def publish(path: str, data: bytes, mode: int = 0o600, durable: bool = True) -> 
         os.chmod(draft, mode)
         os.replace(draft, path)
     finally:
-        if os.path.exists(draft):
-            os.unlink(draft)
+        discard(draft)
+
+
+def discard(path: str) -> None:
+    with suppress(OSError):
+        os.unlink(path)
 
 
 def upwards(directory: str) -> list[str]:

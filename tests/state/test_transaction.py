@@ -82,6 +82,26 @@ def test_terraforms_lock_is_respected(here, store):
     assert len(ids(here.state())) == 2
 
 
+@posix
+@pytest.mark.parametrize(
+    ("start", "finish"),
+    [
+        ("f.truncate(99)", "f.write(text); f.flush()"),
+        ("pass", "os.unlink(f.name); open(f.name, 'w').write(text)"),
+    ],
+    ids=["half written", "replaced"],
+)
+def test_a_writer_that_holds_the_lock_is_waited_for(here, start, finish):
+    hold = "import fcntl, os, time; f = open('terraform.tfstate', 'r+'); text = f.read(); f.seek(0)"
+    hold += f"; fcntl.lockf(f, 2); {start}; print(); time.sleep(0.5); {finish}"
+    here.write({"terraform.tfstate": state_of("t.a", "t.b")})
+    store = stores.source(call_of("1.15.5", "apply", "-lock-timeout=60s"))
+    with subprocess.Popen([sys.executable, "-uc", hold], stdout=subprocess.PIPE) as holder:
+        holder.stdout.readline()
+        transaction.change(store, "test", drop_a)
+    assert list(ids(here.state())) == ["t.b"]
+
+
 def test_the_file_keeps_its_inode_for_a_terraform_that_waits_on_it(store):
     before = os.stat(store.path).st_ino
     transaction.change(store, "test", drop_a)

@@ -105,9 +105,8 @@ def _upgraded(before: State, after: State) -> bool:
 
 
 def discard(settings: Settings, entry_id: str) -> None:
-    for path in (_record_path(settings, entry_id), backup_path(settings, entry_id)):
-        with suppress(OSError):
-            os.unlink(path)
+    files.discard(_record_path(settings, entry_id))
+    files.discard(backup_path(settings, entry_id))
 
 
 def entries(settings: Settings) -> list[Entry]:

@@ -4,15 +4,17 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from io import FileIO
 
 from tfshim.errors import ShimError
-from tfshim.files import private_opener
+from tfshim.files import discard, private_opener, publish
 from tfshim.invocation.parse import Invocation
 from tfshim.state.locks import Locked, patiently
 
 MAX_BYTES = 1024**3
+# Whatever its -lock-timeout, Terraform waits only for a lock whose holder has left an id.
+_LOCK_INFO = b'{"ID": "tfshim", "Operation": "edit", "Who": "tfshim"}'
 
 
 def read(path: str) -> bytes:
@@ -36,10 +38,23 @@ def is_legacy(path: str) -> bool:
 def locked(path: str, invocation: Invocation) -> Iterator[FileIO]:
     """Open the file for an edit, with the user's -lock and -lock-timeout."""
     os.makedirs(os.path.dirname(path), exist_ok=True)
-    with FileIO(path, "r+", opener=private_opener) as file:
+    with FileIO(path, "r+", opener=private_opener) as file, ExitStack() as stack:
         if invocation.enabled("-lock", default=True):
             patiently(invocation, lambda: _lock(file.fileno()))
+            with suppress(OSError):
+                publish(info := _info_path(path), _LOCK_INFO, mode=0o644, durable=False)
+                stack.callback(discard, info)
         yield file
+
+
+def _info_path(path: str) -> str:
+    folder, name = os.path.split(path)
+    return os.path.join(folder, f".{name.removeprefix('.')}.lock.info")
+
+
+def is_at(file: FileIO, path: str) -> bool:
+    """Terraform removes a file that it made and left empty, and editors replace one."""
+    return os.path.exists(path) and os.path.samestat(os.fstat(file.fileno()), os.stat(path))
 
 
 def _lock(descriptor: int) -> None:

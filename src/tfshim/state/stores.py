@@ -44,15 +44,20 @@ class FileStore(NamedTuple):
         data = localfile.read(self.path)
         if b'"encrypted_data"' in data and b'"encryption_version"' in data[-200:]:
             raise ShimError(f"{self.path} is encrypted, so tfshim leaves it alone.")
-        return Snapshot(data, document.decode(data, self.path))
+        try:
+            return Snapshot(data, document.decode(data, self.path))
+        except ShimError:
+            if not os.access(self.path, os.W_OK):
+                raise
+        with localfile.locked(self.path, self.call.invocation) as file:  # it may be half written
+            return Snapshot(data := file.readall(), document.decode(data, self.path))
 
     def swap(self, before: Snapshot, wanted: State) -> State | None:
         """Returns what is stored now, if that could be checked under the lock."""
         wanted, old = wanted._replace(serial=before.state.serial + 1), memoryview(before.data)
         with localfile.locked(self.path, self.call.invocation) as file:
-            if not localfile.holds(
-                file, (old[at : at + _BLOCK] for at in range(0, len(old), _BLOCK))
-            ):
+            blocks = (old[at : at + _BLOCK] for at in range(0, len(old), _BLOCK))
+            if not (localfile.is_at(file, self.path) and localfile.holds(file, blocks)):
                 raise Conflict
             localfile.overwrite(file, lambda: document.pieces(wanted))
             return wanted if localfile.holds(file, document.pieces(wanted)) else None
