@@ -86,6 +86,14 @@ def test_a_version_manager_is_asked_in_each_directory_each_time(box):
 
 
 @posix
+def test_a_version_manager_that_picks_a_release_with_no_chdir(box):
+    script = '#!/bin/sh\n[ "$1" = version ] && echo "Terraform v$(cat chosen)"\n'
+    executable(box.bin / "terraform", script)
+    done = box.write({"old/chosen": "0.12.31"}).tfshim("doctor", "old")
+    assert "terraform 0.12.31" in done.stdout
+
+
+@posix
 @pytest.mark.parametrize("args", [["fmt"], ["state", "show", "a.b[c]"]])
 def test_a_wrapper_that_calls_back_is_passed_once(box, args):
     executable(box.root / "manager" / "terraform", '#!/bin/sh\nexec terraform "$@"\n')

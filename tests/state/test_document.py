@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from tests.builders import decoded, state_of
 from tfshim.errors import ShimError
-from tfshim.state import compare, document
+from tfshim.invocation.address import parse
+from tfshim.state import compare, document, move
 
 NUMBERS = st.from_regex(r"-?[1-9][0-9]{0,40}(\.[0-9]{1,40})?(e[+-][0-9]{1,3})?", fullmatch=True)
 
@@ -20,10 +21,16 @@ def test_numbers_text_and_unknown_fields_survive_exactly(number, text, escaped):
     data = json.dumps(state, ensure_ascii=escaped).replace('"NUMBER"', number).encode()
     read = document.decode(data)
     assert json.loads(document.encode(read)) == json.loads(data)
-    written = document.encode(read.with_resources(r._replace() for r in read.resources))
+    written = document.encode(read._replace(originals={}))
     exact = {"parse_float": str, "parse_int": str}
     assert json.loads(written, **exact) == json.loads(data, **exact)
     assert json.dumps(text, ensure_ascii=escaped).encode() in written
+
+
+def test_a_resource_that_an_edit_passes_over_keeps_its_text():
+    state = state_of("t.a", "t.b")
+    moves = move.routes(read := decoded(state), [move.Move(parse("t.a"), parse("t.c"))])
+    assert json.dumps(state["resources"][1]).encode() in document.encode(move.moved(read, moves))
 
 
 @pytest.mark.parametrize(

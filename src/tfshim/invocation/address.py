@@ -105,6 +105,8 @@ def _code_point(character: str) -> str:
 
 def unquote(quoted: str) -> str | None:
     """The text of an HCL string, or None if it has a bad escape or is a template."""
+    if "\\" not in quoted and "{" not in quoted:
+        return quoted[1:-1]
 
     def meaning(found: re.Match[str]) -> str:
         token = found[0]

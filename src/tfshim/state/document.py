@@ -74,7 +74,10 @@ class State(NamedTuple):
         return next((r for r in self.resources if r.address == target.resource), None)
 
     def with_resources(self, resources: Iterable[Resource]) -> "State":
-        return self._replace(resources=tuple(resources))
+        """One that an edit rebuilt as it was stays the same object, and so keeps its text."""
+        own = {resource.address: resource for resource in self.resources}
+        kept = (old if (old := own.get(new.address, new)) == new else new for new in resources)
+        return self._replace(resources=tuple(kept))
 
     @property
     def outputs(self) -> Fields:
@@ -84,6 +87,7 @@ class State(NamedTuple):
 ABSENT = State(4, "", 0, "", (), {})
 
 
+@functools.lru_cache(maxsize=1)  # the fixes of one command read the same state in turn
 def decode(data: bytes, origin: str = "the state") -> State:
     if not data or data.isspace():
         return ABSENT

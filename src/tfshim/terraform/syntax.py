@@ -45,16 +45,13 @@ def read_hcl(text: str) -> tuple[list[Block], bool]:
 
 
 def _members(node: "Node", kind: str) -> list["Node"]:
-    bodies = [child for child in node.children if child.type == "body"]
+    bodies = (child for child in node.children if child.type == "body")
     return [child for body in bodies for child in body.children if child.type == kind]
 
 
 def _block(node: "Node", top: bool) -> Block:
-    kind, *labels = [
-        _expression(child).text or _expression(child).source
-        for child in node.children
-        if child.type in ("identifier", "string_lit")
-    ]
+    head = (_expression(c) for c in node.children if c.type in ("identifier", "string_lit"))
+    kind, *labels = [text or source for source, text in head]
     attributes = {
         _expression(member.children[0]).source: _expression(member.children[-1])
         for member in _members(node, "attribute")
