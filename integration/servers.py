@@ -6,22 +6,13 @@ import sys
 import urllib.request
 import uuid
 from contextlib import contextmanager
+from pathlib import Path
 
 from integration import binaries
 from integration.terminal import until
 from tests.sandbox import OFFLINE, ok
 
 SECRET = "marker-9f3c1e"
-# One request at a time: moto's conditional writes take no lock, and a state lock rests on them.
-_MOTO = """
-import sys, threading
-from moto.server import DomainDispatcherApplication, create_backend_app, run_simple
-moto, turn = DomainDispatcherApplication(create_backend_app), threading.Lock()
-def serve(environ, respond):
-    with turn:
-        return list(moto(environ, respond))
-run_simple("127.0.0.1", int(sys.argv[1]), serve, threaded=True)
-"""
 
 
 def _free_ports(count):
@@ -57,7 +48,7 @@ def s3():
 
     (port,) = _free_ports(1)
     url = f"http://127.0.0.1:{port}"
-    argv = [sys.executable, "-c", _MOTO, str(port)]
+    argv = [sys.executable, "-P", Path(__file__).with_name("s3_server.py"), str(port)]
     with _serving(argv, f"{url}/moto-api/", MOTO_EC2_LOAD_DEFAULT_AMIS="false"):
         keys = {"aws_access_key_id": "test", "aws_secret_access_key": SECRET}
         session = boto3.Session(region_name="us-east-1", **keys)

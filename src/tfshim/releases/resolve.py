@@ -130,11 +130,7 @@ class Resolver(NamedTuple):
         from tfshim.terraform import backend
         from tfshim.terraform.call import Call
 
-        call = Call(
-            Binary(""),
-            self.settings,
-            Invocation((f"-chdir={self.directory}",), "plan"),
-        )
+        call = Call(Binary(""), self.settings, Invocation((f"-chdir={self.directory}",), "plan"))
         self.inputs.getenv("TF_WORKSPACE")
         for path in (backend.record_path(call), os.path.join(call.data_directory, "environment")):
             self.inputs.exists(path)
