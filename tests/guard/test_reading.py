@@ -87,3 +87,20 @@ def test_a_backend_that_cannot_save_plans(box, verb, status):
     done = ok(box.shim("apply", "-auto-approve"), status)
     assert "speculative" in done.stderr and "Error" not in done.stderr and done.stdout == ""
     assert (box.calls()[-1]["argv"] == ["apply", "-auto-approve"]) is (status == 0)
+
+
+@pytest.mark.parametrize(
+    ("line", "first"),
+    [
+        ("-auto-approve -later value", "plan -later value -"),
+        ("-later a -newer b -auto-approve", "plan -later a -newer b -"),
+        ("-auto-approve -later saved", "apply -auto-approve -later saved"),
+        ("-auto-approve -later=a missing", "apply -auto-approve -later=a missing"),
+        ("-auto-approve -concise missing", "apply -auto-approve -concise missing"),
+    ],
+)
+def test_the_value_of_an_unknown_flag_is_not_taken_for_a_plan_file(box, line, first):
+    text = "  # t.a will be destroyed\nPlan: 0 to add, 0 to change, 1 to destroy.\n"
+    box.standin("1.99.0", {"plan": {"exit": 2, "stdout": text}, "show": {"exit": 1}, "apply": {}})
+    ok(box.write({"saved": "PK"}).shim("apply", *line.split()), 77 * first.startswith("plan"))
+    assert " ".join(box.calls()[0]["argv"]).startswith(first)

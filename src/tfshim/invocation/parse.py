@@ -15,9 +15,10 @@ VALUE_FLAGS = frozenset(
 )
 SWITCHES = frozenset(
     """-allow-missing -allow-missing-config -auto-approve -backend -chdir -check -compact-warnings
-    -destroy -detailed-exitcode -diff -draw-cycles -dry-run -force -force-copy -get -get-plugins
-    -help -ignore-remote-version -input -json -list -lock -migrate-state -no-color -or-create -raw
-    -reconfigure -recursive -refresh -refresh-only -update -upgrade -verbose -verify-plugins
+    -concise -consolidate-errors -consolidate-warnings -destroy -detailed-exitcode -diff
+    -draw-cycles -dry-run -force -force-copy -get -get-plugins -help -ignore-remote-version -input
+    -json -list -lock -migrate-state -no-color -or-create -raw -reconfigure -recursive -refresh
+    -refresh-only -show-sensitive -suppress-forget-errors -update -upgrade -verbose -verify-plugins
     -version -write""".split()  # noqa: SIM905
 )
 _SWITCHES_OF = {"console": ("-plan",), "show": ("-config", "-state")}  # elsewhere they take a value
