@@ -49,6 +49,14 @@ def sabotaged(project, number, *args):
         yield done
 
 
+def unshared(project, *namespaces):
+    """The start of a command that runs in namespaces of its own."""
+    command = ["unshare", *["--map-root-user"] * (os.geteuid() != 0), *namespaces]
+    if sys.platform != "linux" or project.run(*command, "true").returncode:
+        pytest.skip("needs Linux namespaces")
+    return command
+
+
 def history(project):
     return json.loads(ok(project.tfshim("history", "--json")).stdout)
 
@@ -131,6 +139,20 @@ def test_a_full_disk_for_the_backup_or_for_the_state(on):
     project.assert_clean()
 
 
+def test_a_read_only_disk_for_the_backup(on):
+    project = on("1.15.5").applied(TWO)
+    ok(project.shim("state", "rm", "null_resource.a"))
+    mounting = ("sh", "-c", 'mount --bind -o ro "$0" "$0" && exec "$@"', project.home / "tfshim")
+    read_only, before = (*unshared(project, "--mount"), *mounting), project.read()
+    assert "cannot keep a backup" in ok(project.run(*read_only, TFSHIM, "undo"), 1).stderr
+    assert project.read() == before and len(history(project)) == 1
+    ok(project.tfshim("undo"))
+    project.assert_clean()
+    # The user's own command is not the shim's to refuse.
+    done = ok(project.run(*read_only, project.shim_path, "state", "rm", "null_resource.b"))
+    assert "cannot be undone" in done.stderr and list(project.ids()) == ["null_resource.a"]
+
+
 @pytest.mark.parametrize("redirection", ["| head -c 1", ">&-", ">&- 2>&- <&-"])
 def test_a_closed_stdout_does_not_cut_an_apply_short(on, redirection):
     project = on("0.12.31").write(TWO).init()
@@ -161,14 +183,11 @@ def test_ctrl_z_and_fg(on):
     shell.close()
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs a PID namespace")
 def test_as_pid_1(on):
     project = on("0.11.14").write(WAITING).init()
-    user = ["--map-root-user"] * (os.geteuid() != 0)
-    process = in_background(project, "unshare", *user, "--pid", "--fork", project.shim_path, *APPLY)
-    until(lambda: (project.dir / "started").exists() or process.poll() is not None)
-    if process.poll() is not None and "unshare" in (said := process.communicate()[0]):
-        pytest.skip(said)
+    alone = unshared(project, "--pid", "--fork")
+    process = in_background(project, *alone, project.shim_path, *APPLY)
+    until((project.dir / "started").exists)
     psutil.Process(process.pid).children()[0].terminate()
     assert process.communicate()[0].count("Interrupt received") == 1 and process.returncode == 1
     assert not list(project.dir.glob(".*.lock.info"))
