@@ -189,5 +189,9 @@ def test_as_pid_1(on):
     process = in_background(project, *alone, project.shim_path, *APPLY)
     until((project.dir / "started").exists)
     psutil.Process(process.pid).children()[0].terminate()
+    try:
+        until(lambda: process.poll() is not None)
+    finally:  # PID 1 ignores a signal that it has no handler for, and would wait for ever
+        project.write({"go": ""})
     assert process.communicate()[0].count("Interrupt received") == 1 and process.returncode == 1
     assert not list(project.dir.glob(".*.lock.info"))
