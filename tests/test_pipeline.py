@@ -1,3 +1,4 @@
+import signal
 import sys
 
 import pytest
@@ -11,6 +12,7 @@ from tfshim.invocation import words
 from tfshim.terraform.streams import Result
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs sh")
+linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 
 @pytest.mark.parametrize("command", ["fmt", "plan"])
@@ -109,7 +111,16 @@ def test_a_wrapper_that_never_ends_is_stopped(box):
     assert "keeps calling" in ok(box.shim("fmt"), 1).stderr
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.fixture
+def interruptible():
+    """A test run that a script puts in the background inherits SIGINT as ignored."""
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, earlier)
+
+
+@linux
+@pytest.mark.usefixtures("interruptible")
 @pytest.mark.parametrize("command", ["fmt", "plan"])
 @pytest.mark.parametrize("locale", [{}, {"LC_CTYPE": "C"}, {"LC_CTYPE": "C.UTF-8"}])
 def test_python_leaks_nothing_into_the_child(box, command, locale):
@@ -120,6 +131,17 @@ def test_python_leaks_nothing_into_the_child(box, command, locale):
     del box.env["LANG"]
     for _ in ("worked out", "cached"):
         assert box.shim(command, **locale).stdout == box.bare(command, **locale).stdout
+
+
+@linux
+@pytest.mark.parametrize(("command", "kept"), [("fmt", {"SIGHUP", "SIGINT"}), ("plan", {"SIGHUP"})])
+def test_ignored_signals_stay_so_but_for_the_one_that_stops_a_supervised_run(box, command, kept):
+    report = 'echo "Terraform v1.15.5"; grep SigIgn /proc/$$/status'
+    executable(box.bin / "terraform", f"#!/bin/sh\n{report}\n")
+    for _ in ("worked out", "cached"):
+        done = ok(box.run("sh", "-c", 'trap "" HUP INT; exec "$@"', "sh", box.shim_path, command))
+        mask = int(done.stdout.split()[-1], 16)
+        assert {s.name for s in (signal.SIGHUP, signal.SIGINT) if mask >> (s - 1) & 1} == kept
 
 
 @posix
