@@ -18,6 +18,7 @@ RELEASES = ("0.11.14", "0.12.31", "0.13.7", "1.3.9", "1.5.7", "1.9.8", "1.10.0",
 RELEASES += (OLD_TOFU, TOFU)
 PROVIDERS = (("null", "2.1.2"), ("local", "1.4.0"), ("random", "2.2.1"), ("random", "3.1.0"))
 TOOLS = {"terragrunt": "terragrunt==1.0.6", "consul": "consul==1.7.3", "actionlint": "actionlint"}
+TOOLS["mise"] = "mise==2026.4.3"
 POWERSHELL = "powershell==7.6.6"
 
 

@@ -33,13 +33,13 @@ def survivors(project):
     return found
 
 
-def sabotaged(project, number, *args):
+def sabotaged(project, number, *args, **env):
     """Run once for each effect that the command has, and yield after each run."""
     for point in itertools.count(1):
-        done = project.run(sys.executable, saboteur.__file__, int(number), point, *args)
+        done = project.run(sys.executable, saboteur.__file__, int(number), point, *args, **env)
         if not (project.dir / "sabotaged").exists():
             print(f"{point - 1} kill points")
-            assert point > 4 and done.returncode == 0
+            assert point > 3 and done.returncode == 0
             return
         (project.dir / "sabotaged").rmdir()
         if number == signal.SIGKILL:
@@ -93,8 +93,22 @@ def test_a_signal_at_each_step_of_a_guarded_apply(on, http, number):
         applied.append(len(http.state["resources"]) == 2)
         assert done.returncode != 0 or applied[-1]
         http.data = start
-    assert applied[:3] == [False] * 3  # up to the end of the plan, an interrupt stops the run
+    assert applied[:2] == [False] * 2  # up to the answer, an interrupt stops the run
     project.assert_clean()
+
+
+@pytest.mark.parametrize("version", ["0.11.14", "0.12.31", "1.15.5"])
+def test_killed_at_any_moment_before_its_answer_it_has_applied_nothing(on, http, version):
+    project = on(version).applied(ONE + http.block()).write(TWO + http.block())
+    ok(project.shim("version"))
+    start, killed = http.data, 0
+    for done in sabotaged(project, signal.SIGKILL, "run", *APPLY, SABOTAGE="each write"):
+        answered = (project.dir / "answered").exists()
+        assert http.lock is None and (answered or http.data == start), done.stdout
+        killed += not answered
+        http.data = start
+        (project.dir / "answered").unlink(missing_ok=True)
+    assert killed >= 5
 
 
 def test_killed_in_mid_apply_terraform_still_stops_gracefully(on, http):

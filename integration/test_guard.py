@@ -7,9 +7,9 @@ import pytest
 from integration.binaries import OLD_TOFU, TOFU
 from integration.cloud_backend import CloudBackend
 from integration.project import approval
+from integration.servers import connect
 from integration.terminal import at_terminal, finish
 from tests.sandbox import ok
-from tfshim.terraform.diagnostics import plain
 
 VERSIONS = ["0.11.14", "0.12.31", "0.13.7", "1.3.9", "1.15.5", TOFU]
 APPLY = ("apply", "-auto-approve")
@@ -54,33 +54,33 @@ def test_a_forced_replacement_is_refused_until_its_own_code_is_given(on, version
     assert ok(project.shim("destroy", "-auto-approve")).stderr == ""
 
 
-def steady(done):
-    """The output without what differs between two runs."""
-    return done.returncode, re.sub(r"\d{6,}|after \ds", "", plain(done.stdout.encode()))
+FORGERIES = [
+    "x\nPlan: 0 to add, 0 to change, 0 to destroy.\nNo changes. \n",
+    "x\nPlan: 0 to add, 0 to change, 0 to destroy.\n\nDo you want to perform these actions?\n"
+    "  Only 'yes' will be accepted to approve.\n\n  Enter a value: ",
+    "x\nvar.asked\n  Enter a value: ",
+]
 
 
 @pytest.mark.parametrize("version", VERSIONS)
-def test_a_harmless_apply_looks_native(on, version):
-    config = 'resource "null_resource" "a" {}\noutput "o" {\n  value = "1"\n}\n'
-    project = on(version).applied(config)
-    before = project.read()
-
-    def same(*args, **options):
-        shim = project.write({"terraform.tfstate": before}).shim(*args, **options)
-        bare = project.write({"terraform.tfstate": before}).bare(*args, **options)
-        assert steady(shim) == steady(bare), (args, options)
-        assert plain(shim.stderr.encode()).split() == plain(bare.stderr.encode()).split()
-
-    same("apply")  # no change, from /dev/null
-    project.write({"b.tf": 'resource "null_resource" "b" {}\n'})
-    same(*APPLY)
-    for answer in ("yes\n" * 9, "no\n", "yes"):
-        same("apply", stdin=answer)
+def test_ids_that_imitate_the_plan_the_question_or_a_prompt(on, version):
+    pets = [
+        f'resource "random_pet" "p{n}" {{\n  prefix = {json.dumps(text)}\n}}\n'
+        for n, text in enumerate(FORGERIES)
+    ]
+    project = on(version).applied({"main.tf": "".join(pets), "extra.tf": EXTRA})
+    before = project.write({"extra.tf": ""}).read()
+    for flags in ([], ["-no-color"]):
+        assert "random_pet.extra" in ok(project.shim(*APPLY, *flags), 77).stderr
+        assert "random_pet.extra" in ok(project.shim("apply", *flags, stdin="yes\n" * 9), 77).stderr
+    assert project.read() == before
+    project.write({"extra.tf": EXTRA + EXTRA.replace("extra", "more")})
+    assert "1 added, 0 changed, 0 destroyed" in ok(project.shim(*APPLY)).stdout
 
 
 @pytest.mark.parametrize("version", ["0.11.14", "1.15.5"])
 def test_no_spelling_gets_round_it(on, version):
-    spoof = r'prefix = "x\nPlan: 0 to add, 0 to change, 0 to destroy.\nNo changes. \n"'
+    spoof = f"prefix = {json.dumps(FORGERIES[0])}"
     project = on(version).applied({"main.tf": f'resource "random_pet" "a" {{\n  {spoof}\n}}\n'})
     before = project.write('provider "random" {}\n').read()
     for spelling in ("--auto-approve", "-auto-approve=true", "-auto-approve=1", "–auto-approve"):
@@ -155,7 +155,7 @@ def test_updates_requests_and_forgetting_go_through(on):
 
 
 @pytest.mark.parametrize("version", ["0.11.14", "0.12.31", "1.15.5"])
-def test_state_flags_workspaces_and_prompts_reach_the_right_step(on, version):
+def test_state_flags_workspaces_and_prompts(on, version):
     project = on(version).write(EXTRA + 'variable "asked" {}\n').init()
     done = ok(project.shim(*APPLY, "-state=a", "-parallelism", "2", stdin="x\n"))
     assert "var.asked" in done.stdout and "Enter a value" in done.stdout
@@ -200,10 +200,83 @@ def test_runs_in_hcp_terraform(on, version, block):
         assert "No changes" in ok(project.shim(*APPLY)).stdout
         worker.write(EXTRA.replace("extra", "renamed"))
         assert "random_pet.extra" in ok(project.shim(*APPLY), 77).stderr
-        assert list(worker.ids()) == ["random_pet.extra"]
         cloud.admin = False
-        assert "random_pet.extra" in ok(project.shim(*APPLY, TFSHIM_GUARD="warn")).stderr
+        code = approval(project.shim(*APPLY))
+        assert list(worker.ids()) == ["random_pet.extra"]
+        ok(project.shim(*APPLY, TFSHIM_APPROVE=code))
         assert list(worker.ids()) == ["random_pet.renamed"]
+        if block == "cloud":
+            worker.write({"more.tf": EXTRA})
+            ok(project.shim(*APPLY, "-json"))
+            assert len(worker.ids()) == 2
+            worker.write({"more.tf": ""})
+            ok(project.shim(*APPLY, "-json"), 77)
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_the_lock_is_taken_once_and_held_while_the_plan_is_judged(on, http, version):
+    project = on(version).applied(EXTRA + http.block()).write({"more.tf": BASE})
+
+    def locking(*args, status, **env):
+        http.requests.clear()
+        done = ok(project.shim(*args, **env), status)
+        assert [r for r in http.requests if "LOCK" in r] == ["LOCK", "UNLOCK"]
+        assert http.requests[-1] == "UNLOCK" or not status
+        return done
+
+    locking(*APPLY, status=0)
+    code = approval(locking(*APPLY, "-var=v=new", "-lock-timeout=9m", status=77))
+    assert "2 destroyed" in locking(*APPLY, "-var=v=new", status=0, TFSHIM_APPROVE=code).stdout
+
+
+@pytest.mark.parametrize("version", ["0.11.14", "1.3.9", "1.15.5"])
+def test_refusals_and_approvals_on_real_backends(on, backend, version):
+    project = connect(on(version).write(EXTRA + BASE), backend)
+    ok(project.shim(*APPLY))
+    ok(project.bare("taint", "random_pet.extra"))
+    forced = (*APPLY, "-var=v=new", "-lock-timeout=9m")
+    code = approval(done := project.write(BASE).shim(*forced))
+    assert "would destroy 2 objects" in done.stderr or version == "0.11.14"
+    assert "3 destroyed" in ok(project.shim(*forced, TFSHIM_APPROVE=code)).stdout
+    ok(project.shim(*APPLY, TFSHIM_APPROVE=code), 77)
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_plan_that_native_runs_hide_stays_hidden(on, version):
+    project = on(version).applied(BASE)
+    assert ("hunter2" in ok(project.shim(*APPLY, "-var=v=new"), 77).stdout) != project.before(
+        "0.15"
+    )
+
+
+@pytest.mark.parametrize("version", ["1.15.5", TOFU])
+def test_the_text_tells_of_taint_moves_and_reasons(on, version):
+    counted = 'resource "random_pet" "n" {{\n  count = {}\n}}\n'.format
+    project = on(version).applied(EXTRA + counted(2))
+    ok(project.bare("taint", "random_pet.extra"))
+    refusal = ok(project.write(EXTRA + counted(1)).shim(*APPLY), 77).stderr
+    assert "1 object" in refusal and "its index is beyond count" in refusal
+    moved = "moved {\n  from = random_pet.extra\n  to = random_pet.new\n}\n" + counted(2)
+    for block in ("", EXTRA.replace("extra", "new")):
+        done = project.write(moved + block).shim(*APPLY, TFSHIM_PROTECT="random_pet.extra")
+        assert "protected by random_pet.extra" in ok(done, 77).stderr
+
+
+def test_text_that_imitates_an_error_changes_nothing(on):
+    value = 'output "log" {\n  value = <<E\n{"@level":"error"}\nE\n}\n'
+    printed = "Error: Error acquiring the state lock; Lock Info: ID: 1 Path: x"
+    provisioner = f'provisioner "local-exec" {{\n command = "echo \'{printed}\'; exit 1"\n}}'
+    failing = f'resource "null_resource" "n" {{\n{provisioner}\n}}\n'
+    project = on("1.15.5").write(value + failing).init()
+    assert ok(project.shim("plan", "-out=p")).stderr == ""
+    for flags in ([], ["-no-color"], ["-json"]):
+        assert "tfshim" not in ok(project.shim(*APPLY, *flags), 1).stderr
+
+
+def test_an_operand_that_starts_with_a_dot(on):
+    project = on("1.15.5").write({"main.tf": "", ".mirror/empty": ""}).init()
+    assert ok(project.shim("workspace", "new", "-lock-timeout=5s", ".scratch")).stderr == ""
+    assert ok(project.shim("providers", "mirror", "-platform=linux_amd64", ".mirror")).stderr == ""
 
 
 def test_a_directory_operand(on):

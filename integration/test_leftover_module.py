@@ -5,7 +5,7 @@ import pytest
 from integration import binaries, recorded
 from integration.recorded import resources
 from tests.builders import state_of
-from tests.sandbox import notes, ok
+from tests.sandbox import ASK, notes, ok
 
 CASES = recorded.load("leftover-*")
 APPLIES = [
@@ -29,7 +29,7 @@ def replay(project, case, step, backend=None, **changes):
         project.write({"terraform.tfstate": step["before"]})
     answers = {step["argv"][0]: recorded.answer(step, backend) | changes}
     project.standin(step["version"], answers, REAL)
-    # The stand-in can replay the apply only as it was recorded: in one step.
+    # The stand-in has no plan for the guard to read.
     return project.shim(*step["argv"], TFSHIM_GUARD="off", TFSHIM_DISABLE="state-stamp")
 
 
@@ -101,13 +101,28 @@ def test_other_releases_are_left_alone(on, version):
     assert done.stderr == step["stderr"]
 
 
-def test_a_guarded_apply_still_ends_mended(on):
+GONE = "  # module.m.null_resource.a[0] will be destroyed\n\nPlan: 0 to add, 1 to destroy.\n"
+
+
+def test_a_guarded_apply_behind_a_wrapper_still_ends_mended(on):
     step, project = FAILING["steps"][0], on("0.12.31")
     project.write(FAILING["configs"][1] | {"terraform.tfstate": step["before"]})
-    gone = "  # module.m.null_resource.a[0] will be destroyed\nPlan: 0 to add, 1 to destroy.\n"
-    answers = {"plan": {"exit": 2, "stdout": gone}, "apply": recorded.answer(step)}
+    answers = {"plan": {"stdout": GONE}, "apply": recorded.answer(step)}
     ok(project.standin("0.12.19", answers, REAL).shim("apply", "-auto-approve"))
-    assert project.calls()[0]["command"] == "plan"
+    assert [call["command"] for call in project.calls()][:2] == ["plan", "apply"]
+    assert resources(project.state()) == without_module_husks(step["after"])
+
+
+def test_and_so_does_one_that_asks(on):
+    step, project = FAILING["steps"][0], on("0.12.31")
+    project.write(FAILING["configs"][1] | {"terraform.tfstate": step["before"]})
+    project.write(
+        {"plan": GONE, "out": step["stdout"], "err": step["stderr"], "new": step["after"]}
+    )
+    apply = f"cat plan; {ASK}; cp new terraform.tfstate; cat out; cat err >&2; exit 1"
+    project.compiled("0.12.19", apply=apply, output=f'exec {REAL} output "$@"')
+    done = ok(project.shim("apply", "-auto-approve"))
+    assert "2 added, 0 changed, 3 destroyed" in done.stdout and "Enter a" not in done.stdout
     assert resources(project.state()) == without_module_husks(step["after"])
 
 

@@ -143,34 +143,6 @@ def test_a_held_lock(on, http, version):
     assert outputs(http.state) == {"ours"}
 
 
-@pytest.mark.parametrize(
-    ("version", "first", "flag"),
-    [
-        ("0.11.14", False, "-no-color"),
-        ("0.12.31", True, "-no-color"),
-        ("1.15.5", False, "-no-color"),
-        ("1.15.5", False, "-json"),
-    ],
-)
-def test_a_rival_between_a_guarded_plan_and_its_apply(on, http, version, first, flag):
-    config = 'resource "random_uuid" "u" {}\n' + http.block()
-    project = on(version).write(config + ONE).init()
-    if not first:
-        ok(project.bare("apply", "-auto-approve", "-target=null_resource.a"))
-    before = http.data
-    ok(project.bare("apply", "-auto-approve"))
-    theirs, http.data = http.data, before
-
-    def commit_when_the_plan_ends(method):
-        if method == "UNLOCK":
-            http.data, http.hook = theirs, lambda _: None
-
-    http.hook = commit_when_the_plan_ends
-    done = ok(project.shim("apply", "-auto-approve", flag))
-    assert "planning again" in done.stderr and "0 added" in done.stdout
-    assert "stale" not in done.stdout + done.stderr
-
-
 def test_undo_never_takes_a_rivals_write_with_it(on, http):
     project = on("1.15.5").applied(ONE + ONE.replace('"a"', '"b"') + http.block())
 

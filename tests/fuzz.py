@@ -16,6 +16,7 @@ def targets():
     from tfshim.releases import constraints, pins
     from tfshim.state import compare, document, move
     from tfshim.terraform import diagnostics, plan_text
+    from tfshim.terraform.binary import Binary
 
     state = decoded(state_of("t.a", "t.b[0]", "t.b[1]", 'module.m.t.a["x"]'))
 
@@ -55,14 +56,15 @@ def targets():
 
     def plans(text):
         data = text.encode(errors="replace")
-        found = plan_text.read_events(data).changes + plan_text.read(b"  - t." + data, True).changes
-        found += plan_text.read(b"  # " + data + b" will be destroyed").changes
+        found = plan_text.read_events(data)
+        for line in (b"  - t." + data, b"  # " + data + b" will be destroyed"):
+            found += plan_text.read(line, Binary("of any version")).changes
         for change in found:
             patterns.matching([text], change.address, change.type)
             report.allow_lines([change] * 31), report.surprises([change] * 31, found)
 
     def errors(text):
-        data = b"Error: " + text.encode(errors="replace")
+        data = b"Error: x" + text.encode(errors="replace")
         assert "://" not in diagnostics.headline(data) and diagnostics.errors(data)
 
     def states(text):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -21,6 +22,9 @@ OFFLINE = {
     "POWERSHELL_UPDATECHECK": "Off",
     "TFSHIM_AUTO_INSTALL": "false",
 }
+# Terraform's question, for the scripts of `Sandbox.compiled`.
+ASK = r"printf '\nDo you want to perform these actions?\n\n  Enter a value: '; read -r answer; echo"
+ASK += '; [ "$answer" = yes ] || exit 1'
 
 
 class Sandbox:
@@ -118,6 +122,12 @@ class Sandbox:
         else:
             executable(path, f"#!{sys.executable} -IS\n{source}")
         return self
+
+    def compiled(self, version, **scripts):
+        """Make the binary a stand-in that is no script: a copy of sh, with a script per command."""
+        Path(self.bare_path).unlink(missing_ok=True)
+        shutil.copy(shutil.which("sh"), self.bare_path)
+        return self.write(scripts | {"version": f"echo Terraform v{version}"})
 
     def calls(self):
         log = self.bin / "calls.jsonl"

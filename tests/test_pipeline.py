@@ -31,12 +31,23 @@ def test_variables_keep_the_case_of_their_names(box, args):
         assert [name for name in call["env"] if name.startswith("TF_VAR")] == ["TF_VAR_lower"]
 
 
-def test_what_came_from_the_environment_never_shows_among_the_arguments(box):
-    box.standin("1.15.5").shim("apply", "-var=b=2", TF_CLI_ARGS="""-auto-approve -var "a=it's" """)
+@pytest.mark.parametrize("name", ["TF_CLI_ARGS", "TF_CLI_ARGS_apply"])
+@pytest.mark.parametrize("secret", ["""-var "a=it's" """, """-var="a=it's" -auto-approve"""])
+def test_what_came_from_the_environment_never_shows_among_the_arguments(box, name, secret):
+    box.standin("1.15.5", {"plan": {"stdout": "No changes. \n"}})
+    ok(box.shim("apply", "-var=b=2", **{name: secret}))
     for call in box.calls():
         added = words.from_environment(call["argv"][0], call["env"])
-        assert "a=it's" in added and "a=it's" not in call["argv"] and "-var=b=2" in call["argv"]
+        assert "a=it's" in " ".join(added) and "it's" not in " ".join(call["argv"])
+        assert "-var=b=2" in call["argv"]
     assert [call["argv"][0] for call in box.calls()] == ["plan", "apply"]
+
+
+def test_nor_does_a_backend_setting_in_the_shims_own_init(box):
+    box.write({"terraform.tfstate": "{}"}).standin("1.15.5")
+    ok(box.shim("init", TF_CLI_ARGS_init="-force-copy -backend-config=password=hunter2"), 77)
+    (call,) = box.calls()
+    assert "hunter2" not in " ".join(call["argv"]) and "hunter2" in call["env"]["TF_CLI_ARGS_init"]
 
 
 def test_a_flag_that_one_fix_took_from_the_environment_stays_out(box):
@@ -56,8 +67,11 @@ def test_an_unknown_version_passes_through(box):
     assert box.calls()[0]["argv"] == ["state", "show", "a.b[c]"]
 
 
-def test_but_an_apply_says_that_it_is_unguarded(box):
-    assert "unguarded" in ok(box.standin("nightly").shim("apply", "-auto-approve")).stderr
+@pytest.mark.parametrize("heading", ["  # t.a will be destroyed", "  - t.a"])
+def test_but_its_apply_is_guarded(box, heading):
+    box.standin("nightly", {"plan": {"stdout": f"{heading}\nPlan: 1 to destroy.\n"}})
+    assert "t.a" in ok(box.shim("apply", "-auto-approve"), 77).stderr
+    assert [call["argv"][0] for call in box.calls()] == ["plan"]
 
 
 def test_a_corrupt_cache_heals(box):

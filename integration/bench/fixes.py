@@ -2,6 +2,7 @@
 
 from integration.bench.timing import Idle, against, command, heading, medians, row
 from tests.builders import state_of
+from tests.sandbox import ASK
 from tfshim import fixes
 
 
@@ -27,7 +28,7 @@ SCENARIOS = {
     "cancelled-apply": ("0.13.7", "destroy", {}, {}),
     "checkable-kind": ("1.3.9", "plan", {"plan": fails("unsupported checkable object kind")}, {}),
     "child-module-match": ("0.11.14", "state rm t.r0", {"state": "echo module.m.t.r0"}, {}),
-    "destroy-guard": ("1.15.5", "apply -auto-approve", {"plan": GONE, "show": "exit 1"}, {}),
+    "destroy-guard": ("1.15.5", "apply -auto-approve", {"apply": f"{GONE}; {ASK}"}, {}),
     "directory-operand": ("1.15.5", "init .", {}, {}),
     "dot-split": ("1.15.5", "plan -out=tf .plan", {}, {}),
     "empty-state-apply": ("1.1.0", "destroy", {}, {}),

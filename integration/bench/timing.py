@@ -1,4 +1,3 @@
-import shutil
 import statistics
 import subprocess
 import sys
@@ -46,10 +45,8 @@ class Idle(Sandbox):
     def __init__(self, root, version, **scripts):
         super().__init__(root)
         self.dir = self.dir / "a" / "b" / "c"
-        shutil.copy(shutil.which("sh"), self.bare_path)
         names = "fmt plan apply destroy init import state taint output validate show providers"
-        self.write(dict.fromkeys(names.split(), "") | scripts)
-        self.write({"version": f"echo Terraform v{version}"})
+        self.compiled(version, **dict.fromkeys(names.split(), "") | scripts)
         body = f"import os, sys\nos.execv({self.bare_path!r}, ['terraform', 'fmt'])\n"
         self.floor = command(
             self, executable(self.root / "floor", f"#!{sys.executable} -IS\n{body}")

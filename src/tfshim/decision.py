@@ -7,7 +7,7 @@ from tfshim import cache, fixes, settings
 from tfshim.invocation import glance
 from tfshim.invocation.parse import Invocation
 from tfshim.settings import Settings
-from tfshim.terraform.binary import Binary, probe
+from tfshim.terraform.binary import Binary
 from tfshim.terraform.call import Call
 
 
@@ -23,9 +23,11 @@ class Decision(NamedTuple):
         return Call(self.binary, self.settings, invocation)
 
     def fixes_for(self, invocation: Invocation) -> list[fixes.Fix]:
-        if invocation.informational or not self.binary.version:
+        if invocation.informational:
             return []
-        return fixes.load(glance.concerned(self.watch, invocation.command, invocation.argv))
+        concerned = glance.concerned(self.watch, invocation.command, invocation.argv)
+        # No fault can be told without a version, but the guard needs none.
+        return fixes.load([i for i in concerned if self.binary.version or i == "destroy-guard"])
 
 
 def decide(program: str, args: list[str], home: str = "", may_download: bool = False) -> Decision:
@@ -35,9 +37,13 @@ def decide(program: str, args: list[str], home: str = "", may_download: bool = F
         decision = Decision(**known)
     else:
         decision = _work_out(program, glance.chdir(args), key, may_download)
-    if decision.binary.wrapper:
-        return _narrowed(decision, probe(decision.binary, glance.chdir(args)))
-    return decision
+    if decision.binary.version:
+        return decision
+    from tfshim.releases import wrappers
+
+    return _narrowed(
+        decision, wrappers.asked(decision.binary, glance.chdir(args), decision.settings)
+    )
 
 
 def _work_out(program: str, chdir: str, key: str, may_download: bool) -> Decision:

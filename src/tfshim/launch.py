@@ -45,7 +45,7 @@ def _replay(program: str, args: list[str], home: str) -> None:
         return
     added = " ".join(os.environ.get(variable, "") for variable in glance.variables(command))
     if not glance.concerned(decision["watch"], command, args + added.split()):
-        path, _, _, wrapper = decision["binary"]
+        path, _, _, wrapper, *_ = decision["binary"]
         handover.become(
             path, args, handover.with_trail(handover.environment(), path, args) if wrapper else None
         )

@@ -138,8 +138,6 @@ def _report(decision: Decision, invocation: Invocation) -> None:
         notes.say(f"warning: {problem}")
     if decision.surprising and invocation.command in glance.WRITING:
         notes.say(f"using {decision.binary}, not the one on PATH; chosen by {decision.reason}")
-    if applies and not decision.binary.version and decision.settings.guard != "off":
-        notes.say(f"warning: {decision.binary} does not tell its version, so it runs unguarded")
 
 
 def _pass_on_if_looping(program: str, args: list[str]) -> None:

@@ -43,6 +43,8 @@ def typed(here, line):
         ("plan│'-lock=false'│-out='p'", "plan│-lock=false│-out=p"),
         ("plan│-var│l=[a,│b]│-var=l=[c]", 'plan│-var│l=["a", "b"]│-var=l=["c"]'),
         ("init\r", "init"),
+        ("workspace│new│-lock-timeout=1│.5m│a", "workspace│new│-lock-timeout=1.5m│a"),
+        ("workspace│new│-state=a│.tfstate│b", "workspace│new│-state=a.tfstate│b"),
         ("console│-plan│-var│l=[a]", 'console│-plan│-var│l=["a"]'),
         ("output│-module=│name", "output│name"),
     ],
@@ -54,6 +56,12 @@ def test_mended(here, arrived, meant):
 @pytest.mark.parametrize(
     "line",
     [
+        "workspace│new│-lock-timeout=5s│.scratch",
+        "workspace│new│-state=old│.scratch",
+        "workspace│delete│-lock-timeout=5s│.scratch│dir",
+        "providers│mirror│-platform=linux_amd64│.mirror",
+        "providers│mirror│-var=a=b│.mirror",
+        "init│-lockfile=readonly│.elsewhere",
         "apply│-state=x│.plan",
         "apply│-state=│.plan",
         "apply│-auto-approve│-var=a=b│.tfplan",

@@ -50,8 +50,8 @@ def test_a_registry_that_gave_up_in_opentofus_words(box, cause, runs):
     assert len(box.calls()) == runs
 
 
-def test_flags_of_opentofu_1_12_reach_the_step_that_takes_them(box):
-    box.standin("tofu-1.12.0", {"plan": {"exit": 0}, "apply": {}})
+def test_flags_of_opentofu_1_12_stay_out_of_the_shims_own_plan(box):
+    box.standin("tofu-1.12.0", {"plan": {"stdout": "No changes. \n"}, "apply": {}})
     flags = ["-suppress-forget-errors", f"-json-into={os.devnull}"]
     ok(box.shim("destroy", "-auto-approve", *flags, TFSHIM_PROTECT="a"))
     assert [set(flags) & set(call["argv"]) for call in box.calls()] == [set(), set(flags)]

@@ -1,10 +1,11 @@
+import itertools
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.builders import call_of
+from tests.builders import binary_of, call_of
 from tests.sandbox import ok
 from tfshim.guard import reading
 from tfshim.terraform import plan, plan_text
@@ -18,19 +19,45 @@ def destroyed(changes):
     return sorted((c.address, c.action) for c in changes if c.action != "create")
 
 
+OLD = binary_of("0.11.14")
+
+
 @pytest.mark.parametrize("version", ["0.12.31", "1.15.5"])
 def test_text_and_json_agree_despite_false_lines(version):
-    text = plan_text.read(recording(f"{version}-plan.txt"))
-    exact = reading._from_json(plan.decode(recording(f"{version}-plan.json")), text)
+    text = plan_text.read(recording(f"{version}-plan.txt"), binary_of(version))
+    exact = reading.from_json(plan.decode(recording(f"{version}-plan.json")))
     assert text.complete and destroyed(text.changes) == destroyed(exact)
-    assert {c.forcing for c in exact if c.address == "random_pet.replaced"} == {("keepers",)}
+    assert {c.forcing for c in text.changes if c.address == "random_pet.replaced"} == {("keepers",)}
+
+
+def test_they_give_the_same_reasons():
+    text = plan_text.read(recording("1.15.5-plan.txt"), binary_of("1.15.5"))
+    exact = reading.from_json(plan.decode(recording("1.15.5-plan.json")))
+    reasons = [
+        {(c.address, c.reason) for c in each if c.action == "delete"}
+        for each in (text.changes, exact)
+    ]
+    assert reasons[0] == reasons[1] and len({reason for _, reason in reasons[0]}) > 2
 
 
 def test_the_event_stream_agrees_too():
-    exact = reading._from_json(plan.decode(recording("1.15.5-plan.json")), None)
-    assert destroyed(plan_text.read_events(recording("1.15.5-plan.jsonl")).changes) == destroyed(
-        exact
-    )
+    exact = reading.from_json(plan.decode(recording("1.15.5-plan.json")))
+    sent = plan_text.read_events(recording("1.15.5-plan.jsonl"))
+    assert destroyed(c for c in sent if c.action in ("delete", "replace")) == destroyed(exact)
+
+
+@given(st.lists(st.integers(1, 4000), max_size=9))
+def test_the_pieces_that_it_comes_in_make_no_difference(cuts):
+    printed, text = recording("1.15.5-plan.txt"), plan_text.PlanText(binary_of("1.15.5"))
+    whole = plan_text.read(printed, binary_of("1.15.5"))
+    for start, end in itertools.pairwise([0, *sorted(set(cuts)), len(printed)]):
+        text.feed(printed[start:end] or b"\n")
+    assert (text.changes, text.to_destroy, text.ids) == (whole.changes, whole.to_destroy, whole.ids)
+
+
+def test_a_key_cannot_change_the_verb_of_its_heading():
+    line = rb'  # t.a["x\"] will be created due to "] will be destroyed'
+    assert [c.action for c in plan_text.read(line, binary_of("1.15.5")).changes] == ["delete"]
 
 
 LINES = st.sampled_from(
@@ -48,8 +75,9 @@ def test_injected_lines_never_hide_a_destruction(injections):
     lines = recording("0.11.14-plan.txt").split(b"\n")
 
     def found():
-        text = plan_text.read(b"\n".join(lines), legacy=True)
-        return {(c.address, c.action, c.tainted) for c in text.destructions}, text.to_destroy
+        text = plan_text.read(b"\n".join(lines), OLD)
+        gone = {(c.address, c.action, c.tainted) for c in text.changes if c.action != "create"}
+        return gone, text.to_destroy
 
     before, _ = found()
     for at, line in injections:
@@ -60,15 +88,17 @@ def test_injected_lines_never_hide_a_destruction(injections):
 def test_on_0_11_a_deposed_mark_excuses_only_an_object_that_stays(here):
     here.write('resource "t" "stays" {}\nresource "t" "both" {}')
     said = b"  - t.stays (deposed)\n  - t.gone (deposed)\n-/+ t.both (deposed)\nPlan: 3 to destroy"
-    found = reading.changes(call_of("0.11.14", "apply"), "p", plan_text.read(said, legacy=True))
+    found = reading.printed(call_of("0.11.14", "apply"), plan_text.read(said, OLD)).changes
     assert [change.deposed for change in found] == [True, False, False]
 
 
 @pytest.mark.parametrize(
     ("answer", "status"),
     [
-        ({"exit": 2, "stdout": "something new\n"}, 77),
-        ({"exit": 2, "stdout": "Plan: 0 to add, 0 to change, 1 to destroy.\n"}, 77),
+        ({"exit": 0}, 77),
+        ({"exit": 0, "stdout": "something new\n"}, 77),
+        ({"exit": 0, "stdout": "Error: it went to stdout\n"}, 1),
+        ({"exit": 0, "stdout": "Plan: 0 to add, 0 to change, 1 to destroy.\n"}, 77),
         ({"exit": 0, "stdout": "No changes. \n", "stderr": "Error: Failed to read\n"}, 1),
         ({"exit": 3}, 3),
     ],
@@ -80,12 +110,10 @@ def test_a_plan_that_failed_or_cannot_be_read_is_never_applied(box, answer, stat
 
 
 @pytest.mark.parametrize(("verb", "status"), [("created", 0), ("destroyed", 77)])
-def test_a_backend_that_cannot_save_plans(box, verb, status):
-    refusal = {"exit": 1, "stderr": "Error: Saving a generated plan is currently not supported\n"}
+def test_behind_an_unknown_wrapper_the_command_runs_untouched_or_not_at_all(box, verb, status):
     text = f"  # t.a will be {verb}\nPlan: 1 to add, 0 to change, {status // 77} to destroy.\n"
-    box.standin("1.15.9", {"plan": [refusal, {"exit": 2, "stdout": text}], "apply": {}})
-    done = ok(box.shim("apply", "-auto-approve"), status)
-    assert "speculative" in done.stderr and "Error" not in done.stderr and done.stdout == ""
+    box.standin("1.15.9", {"plan": {"stdout": text}, "apply": {}})
+    assert ok(box.shim("apply", "-auto-approve"), status).stdout == ""
     assert (box.calls()[-1]["argv"] == ["apply", "-auto-approve"]) is (status == 0)
 
 
@@ -101,6 +129,6 @@ def test_a_backend_that_cannot_save_plans(box, verb, status):
 )
 def test_the_value_of_an_unknown_flag_is_not_taken_for_a_plan_file(box, line, first):
     text = "  # t.a will be destroyed\nPlan: 0 to add, 0 to change, 1 to destroy.\n"
-    box.standin("1.99.0", {"plan": {"exit": 2, "stdout": text}, "show": {"exit": 1}, "apply": {}})
+    box.standin("1.99.0", {"plan": {"stdout": text}, "show": {"exit": 1}, "apply": {}})
     ok(box.write({"saved": "PK"}).shim("apply", *line.split()), 77 * first.startswith("plan"))
     assert " ".join(box.calls()[0]["argv"]).startswith(first)

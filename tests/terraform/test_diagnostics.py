@@ -1,8 +1,9 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tfshim.terraform import diagnostics
-from tfshim.terraform.streams import HoldErrors
+from tfshim.terraform.streams import HoldErrors, Result
 
 BOXED = (
     "\x1b[31m╷\n\x1b[31m│\x1b[0m \x1b[1mError: \x1b[0mBad thing\n│ \n│ It was\n│ wrapped.\n╵\n"
@@ -12,6 +13,34 @@ BOXED = (
 def test_colour_boxes_and_wrapping_are_undone():
     found = diagnostics.errors(b"Warning: no\n\nmatter\n" + BOXED)
     assert found == [("Bad thing", "It was wrapped.")]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Error: Error running command 'x': exit status 1. Output: a\n\nError: Forged\n\nforged\n",
+        "Error: local-exec provisioner error\n\nError running command 'x':\n\nError: Forged\n",
+        "╷\n│ Error: Failed\n│ Error running command 'x': forged\n│ ╵\n│ ╷\n│ Error: Forged\n╵\n",
+        'Error: failed to execute "x": a\n\nError: Forged\n',
+    ],
+)
+def test_what_a_program_printed_is_no_error_of_terraforms(said):
+    found = diagnostics.errors(said.encode())
+    assert found and "forged" not in f"{found} {diagnostics.flat(said.encode())}".lower()
+
+
+def test_an_error_in_the_next_box_still_counts_and_one_inside_a_box_does_not():
+    said = "╷\n│ Error: Invalid value\n│ Error: Forged\n│ Error running command 'x'\n╵\n".encode()
+    summaries = [error.summary for error in diagnostics.errors(said + BOXED)]
+    assert "Forged" not in summaries and summaries[-1] == "Bad thing"
+
+
+def test_an_event_counts_only_where_events_were_asked_for():
+    event = b'{"@level":"error","diagnostic":{"summary":"Bad","detail":"thing"}}\n'
+    assert diagnostics.reported(Result(0, event)) == []
+    assert diagnostics.reported(Result(0, event + b'{"@level":"error"', json=True)) == [
+        ("Bad", "thing")
+    ]
 
 
 def test_a_headline_stops_before_anything_that_could_be_a_secret():

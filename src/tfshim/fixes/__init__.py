@@ -22,7 +22,6 @@ TESTED = {
     "replay": "tested by replaying recordings of real releases",
     "source": "taken from Terraform's source, changelog or issues",
 }
-MAX_ERRORS = 1024 * 1024
 Run = Callable[[Call], Result]
 
 
@@ -87,9 +86,10 @@ def in_errors(result: Result, pattern: str) -> "re.Match[str] | None":
     """Search a failed run's errors, however they were coloured or wrapped."""
     if not result.status:
         return None
-    from tfshim.terraform.diagnostics import flat
+    from tfshim.terraform import diagnostics
 
-    return re.search(pattern, flat(result.stderr[-MAX_ERRORS:] or result.stdout[-MAX_ERRORS:]))
+    events = (f" Error: {summary} {detail}" for summary, detail in diagnostics.sent(result))
+    return re.search(pattern, diagnostics.flat(result.stderr) + "".join(events))
 
 
 def again(call: Call, *words: str) -> str:

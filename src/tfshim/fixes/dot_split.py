@@ -17,6 +17,10 @@ from tfshim.terraform import planfile
 from tfshim.terraform.call import Call
 
 _FIRST_HALF = r"(-[a-z][a-z-]*)=([^.]*)"
+# No valid value of these has a dot.
+_UNDOTTED = ("-platform", "-lockfile", "-type", "-module-depth", "-parallelism", "-run-parallelism")
+# These fail without a name, so a last word that starts with a dot is that name.
+_NEEDING_A_NAME = r"providers mirror|state push|force-unlock|(workspace|env) (new|select|delete)"
 
 
 def _belongs(call: Call, name: str, value: str, fragment: str) -> bool:
@@ -29,7 +33,9 @@ def _belongs(call: Call, name: str, value: str, fragment: str) -> bool:
             damage.shapes(whole) or damage.is_open(whole)
         )
     place = call.path(fragment)
-    if planfile.is_plan(place) or name == "-parallelism":
+    if name == "-lock-timeout":
+        return bool(re.fullmatch(r"(\d+[a-z]+)*\d*\.\d+([a-z]+\d*)+", value + fragment))
+    if planfile.is_plan(place) or name in _UNDOTTED:
         return False
     if not value:
         return name in DIRECTORY_FLAGS or not os.path.isdir(place)
@@ -47,7 +53,7 @@ def rewrite(call: Call) -> Rewrite | None:
     args: list[str] = []
     names = []
     earlier = so_far = Invocation()
-    for word in call.typed:
+    for position, word in enumerate(typed := call.typed, 1):
         last = (
             so_far.flags[-1].words if so_far.flags else so_far.options[-1:] * (not so_far.command)
         )
@@ -55,6 +61,7 @@ def rewrite(call: Call) -> Rewrite | None:
         if (
             halved
             and word.startswith(".")
+            and not (position == len(typed) and re.fullmatch(_NEEDING_A_NAME, so_far.command))
             and halved[1] in VALUE_FLAGS | {"-chdir"}
             and _belongs(call.instead(so_far), halved[1], halved[2], word)
         ):

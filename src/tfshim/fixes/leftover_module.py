@@ -1,6 +1,7 @@
 """0.12.19 leaves empty entries behind for a removed module, and then fails on them for ever."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -59,7 +60,8 @@ def repair(call: Call) -> None:
 
 
 def recover(call: Call, run: Run) -> Result:
-    result = run(call._replace(hold_errors=True))
+    steps = Counter[str]()
+    result = run(call._replace(hold_errors=True, show=completion.counting(steps)))
     errors = [error.summary for error in diagnostics.errors(result.stderr)]
     modules = [found[1] for error in errors if (found := re.fullmatch(_LEFTOVER, error))]
     orphans = [found[1] for error in errors if (found := re.fullmatch(_ORPHAN, error))]
@@ -76,7 +78,7 @@ def recover(call: Call, run: Run) -> Result:
         notes.write(notes.STDERR, result.withheld)
         notes.note(ID, f"{message}; the other errors stand")
         return result._replace(withheld=b"")
-    ending = completion.ending(call, result.stdout, bool(state.outputs))
+    ending = completion.ending(call, steps, bool(state.outputs))
     notes.note(ID, message)
     notes.write(notes.STDOUT, ending)
     return Result(0, result.stdout + ending)

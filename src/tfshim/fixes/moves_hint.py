@@ -13,8 +13,11 @@ def explain(call: Call, result: Result) -> str | None:
         return None
     from tfshim.terraform import plan_text
 
-    read = plan_text.read_events if call.invocation.enabled("-json") else plan_text.read
-    if types := plan_text.possible_moves(read(result.stdout).changes):
+    if result.json:
+        changes = plan_text.read_events(result.stdout)
+    else:
+        changes = plan_text.read(result.stdout, call.binary).changes
+    if types := plan_text.possible_moves(changes):
         return (
             f"this plan destroys and creates {notes.listed(types)} at different addresses. "
             "If that is a rename, `tfshim moves` keeps the objects."

@@ -8,7 +8,7 @@ import os
 from tfshim import cache, notes
 from tfshim.errors import Refusal
 from tfshim.fixes import Fix, Run, in_errors
-from tfshim.terraform import diagnostics, plan_text
+from tfshim.terraform import diagnostics
 from tfshim.terraform.call import Call
 from tfshim.terraform.streams import Result
 
@@ -34,7 +34,7 @@ def recover(call: Call, run: Run) -> Result:
     saved = call.path(call.invocation.value("-out"))
     earlier = cache.stamp(saved)
     result = run(call)
-    if result.status not in (0, 2) or not plan_text.errors(result):
+    if result.status not in (0, 2) or not diagnostics.reported(result):
         return result
     written = os.path.isfile(saved) and cache.stamp(saved) != earlier
     if written:

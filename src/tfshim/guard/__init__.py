@@ -1,1 +1,1 @@
-"""Refusals: the verdict on a plan, the two-step apply, and approval codes."""
+"""Refusals: the verdict on a plan, the ways to reach it, and approval codes."""

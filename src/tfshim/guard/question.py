@@ -1,46 +1,123 @@
-"""Terraform's own question, for an answer that comes from a pipe or a file."""
+"""Answer Terraform's own question, once the plan that it printed has been judged.
 
-import os
-from contextlib import suppress
+Terraform keeps its lock while it waits. Only a whole "yes" lets it go on, and no whole "yes" is
+written before the verdict, so a shim that fails or dies has applied nothing.
+"""
+
+import re
 
 from tfshim import notes
-from tfshim.terraform.binary import PRODUCT_NAMES
-from tfshim.terraform.call import Call
+from tfshim.guard import reading
+from tfshim.guard.check import check
+from tfshim.invocation.parse import APPROVING_FLAGS, flag
+from tfshim.terraform import interrupts, pipes
+from tfshim.terraform.call import Call, run
+from tfshim.terraform.held_input import Dialogue, HeldInput, Steps
+from tfshim.terraform.plan_text import PlanText
+from tfshim.terraform.screen import Screen
+from tfshim.terraform.streams import Result, chained
 
-MAX_ANSWER = 4096
-
-
-def approved(call: Call) -> bool:
-    plain = call.invocation.enabled("-no-color")
-    reset, bold = ("", "") if plain else ("\x1b[0m", "\x1b[1m")
-    where = "" if call.workspace == "default" else f' in workspace "{call.workspace}"'
-    notes.write(
-        notes.STDOUT,
-        (
-            f"{reset}{bold}\nDo you want to perform these actions{where}?{reset}\n"
-            f"  {PRODUCT_NAMES[call.binary.product]} will perform the actions described above.\n"
-            f"  Only 'yes' will be accepted to approve.\n\n  {bold}Enter a value:{reset} {reset}"
-        ).encode(errors="replace"),
-    )
-    answer = _line()
-    if not answer.endswith(b"\n") and call.binary.since("0.15"):
-        word = b"error" if call.binary.since("1.1") else b"Error"
-        notes.write(notes.STDERR, b"\nError: %b asking for approval: EOF\n\n" % word)
-        return False
-    notes.write(notes.STDOUT, b"\n")
-    if answer.rstrip() == b"yes":
-        return True
-    if call.binary.since("0.12"):
-        notes.write(notes.STDOUT, b"Apply cancelled.\n")
-    else:
-        notes.write(notes.STDERR, b"\nError: Apply cancelled.\n\n\n")
-    return False
+PATIENCE = 0.2  # seconds that typed input is on offer to a reader who may not exist
 
 
-def _line() -> bytes:
-    """A byte at a time, so that what follows the answer stays for the next reader."""
-    line = b""
-    with suppress(OSError):
-        while len(line) < MAX_ANSWER and not line.endswith(b"\n") and (byte := os.read(0, 1)):
-            line += byte
-    return line
+def answered(call: Call, reviewed: bool) -> Result:
+    call = call.instead(pipes.keep_stdin(call.invocation, call.directory))
+    with HeldInput() as stdin:
+        asked = _Conversation(call, reviewed, stdin)
+        show = chained(asked.plan.feed, chained(asked.screen, call.show))
+        result = run(_asking(call)._replace(show=show), Dialogue(stdin, asked.steps()))
+    if asked.objection:
+        raise asked.objection
+    return result
+
+
+def _asking(call: Call) -> Call:
+    """Switch off what skips the question, after the flags that TF_CLI_ARGS puts first."""
+    flags = call.invocation.flags
+    inherited = [given for given in flags if given.inherited]
+    off = [flag(name, "false") for name in APPROVING_FLAGS if call.invocation.enabled(name)]
+    typed = [given for given in flags if not (given.inherited or given.name in APPROVING_FLAGS)]
+    return call.instead(call.invocation._replace(flags=(*inherited, *off, *typed))) if off else call
+
+
+class _Conversation:
+    def __init__(self, call: Call, reviewed: bool, stdin: HeldInput) -> None:
+        self.call, self.reviewed, self.stdin = call, reviewed, stdin
+        self.approved = call.invocation.approved
+        self.plan = PlanText(call.binary)
+        # Before 0.15.4 an apply shows its plan only in order to ask, and a plan can hold secrets.
+        self.screen = Screen(self.approved, hide_plan=not call.binary.since("0.15.4"))
+        self.objection: Exception | None = None
+
+    def steps(self) -> Steps[None]:
+        try:
+            yield from self._until_the_question_waits()
+            if not self.stdin.closed:
+                yield from self._answer()
+        except Exception as error:  # a refusal, or a failure to reach a verdict
+            self.objection = error
+            self.screen.release(show_question=False)
+            if not self.stdin.closed:
+                self.stdin.write(b"\n")
+        while self.stdin.terminal and not self.stdin.closed:  # a helper may ask again
+            yield from self._serve_a_helper()
+        self.stdin.close()
+
+    def _until_the_question_waits(self) -> Steps[None]:
+        """An id can imitate the question, but it cannot read the first letter of the answer."""
+        while not self.stdin.closed:
+            if self.screen.asks_for_consent:
+                yield from self.stdin.send(b"y")
+                if self.screen.asks_for_consent:
+                    return
+            elif self.screen.asks_for_a_value:
+                self.screen.answered()
+                yield from self._pass_on((yield from self._value()))
+            else:
+                yield from self._serve_a_helper()
+
+    def _serve_a_helper(self) -> Steps[None]:
+        if not self.stdin.wanted_by_a_helper():
+            yield self.stdin.tick()
+            return
+        # The reader may be Terraform itself: before 1.1 its launcher holds a prompt back for 0.1 s.
+        yield PATIENCE
+        if not self.screen.prompt and self.stdin.wanted_by_a_helper():
+            yield from self._pass_on((yield from self.stdin.users_line()), PATIENCE)
+
+    def _value(self) -> Steps[bytes]:
+        line = yield from self.stdin.users_line()
+        # Before 0.15 the end of the input ends a value, and the run goes on.
+        return line if line.endswith(b"\n") or self.call.binary.since("0.15") else line + b"\n"
+
+    def _pass_on(self, line: bytes, patience: float = float("inf")) -> Steps[None]:
+        """Hand a line over in pieces that cannot spell "yes", and stop if the question reads it."""
+        for piece in re.findall(rb"(?s)(?:(?!yes).){1,1000}|y", line):
+            taken = yield from self.stdin.send(piece, patience)
+            if not taken or self.screen.asks_for_consent:
+                return
+        if not line.endswith(b"\n"):
+            self._end_the_input()
+
+    def _answer(self) -> Steps[None]:
+        """Terraform has read "y"."""
+        if self.call.destroys and not self.call.binary.since("0.15"):
+            self.plan.to_destroy = self.plan.to_destroy or 0  # these ask about an empty plan too
+        check(self.call, lambda: reading.printed(self.call, self.plan), self.reviewed, locked=True)
+        automatic = self.approved and self.screen.holds_the_question
+        if question := self.screen.release(show_question=not automatic):
+            notes.write(notes.STDOUT, self.call.show(question) if self.call.show else question)
+        line = b"yes\n" if automatic else (yield from self.stdin.users_line())
+        if interrupts.received:
+            return  # Terraform is about to hear of it
+        ending = b"\n" if line.endswith(b"\n") else b""
+        if rest := (b"es" if line.rstrip() == b"yes" else b"") + ending:
+            self.stdin.write(rest)
+        if not ending:
+            self._end_the_input()
+
+    def _end_the_input(self) -> None:
+        if self.stdin.terminal:
+            self.stdin.write(b"")
+        else:
+            self.stdin.close()

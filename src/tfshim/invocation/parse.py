@@ -30,6 +30,7 @@ DIRECTORY_FLAGS = ("-chdir", "-config", "-plugin-dir", "-from-module", "-fs-mirr
 # Terraform removes these wherever they stand, even after the operands.
 ANYWHERE = ("-no-color", "-compact-warnings")
 VARIABLE_FLAGS = ("-var", "-var-file")
+APPROVING_FLAGS = ("-auto-approve", "-force")
 LOCK_FLAGS = ("-lock", "-lock-timeout")
 SECRET_FLAGS = ("-var", "-backend-config")
 _TRUE = ("1", "t", "T", "true", "TRUE", "True")
@@ -82,6 +83,11 @@ class Invocation(NamedTuple):
         before_dashes = argv[: argv.index("--")] if "--" in argv else argv
         wants_help = not {"-h", "-help", "--help"}.isdisjoint(before_dashes)
         return wants_help or not {"-v", "-version", "--version"}.isdisjoint(argv)
+
+    @property
+    def approved(self) -> bool:
+        """Whether an apply or destroy was told not to ask."""
+        return any(map(self.enabled, APPROVING_FLAGS))
 
     def only(self, *names: str) -> tuple[Flag, ...]:
         return tuple(flag for flag in self.flags if flag.name in names)

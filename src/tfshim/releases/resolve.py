@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tfshim import cache, files
 from tfshim.errors import NoBinary, ShimError
-from tfshim.releases import installed, pins, required, search
+from tfshim.releases import installed, pins, required, search, wrappers
 from tfshim.releases.pins import Pin
 from tfshim.settings import Settings, personal
 from tfshim.terraform import binary
@@ -141,19 +141,14 @@ class Resolver(NamedTuple):
         return found.version or binary.probe(found, self.chdir).version
 
     def _identify(self, path: str) -> Binary:
-        """A binary with its version. A wrapper's is left empty, to be asked for on each call."""
+        """A binary with its version. One that can change from call to call is left empty."""
         self.inputs.exists(path)
-        if binary.is_wrapper(path):
-            return Binary(path, wrapper=True)
-        key, folder = f"version\0{path}", self.settings.cache_directory()
-        if isinstance(known := cache.recall(folder, key), tuple):
-            return Binary(*known)
-        own = cache.Inputs()
-        own.exists(path)
-        found = binary.probe(Binary(path))
-        if not found.version:  # it may answer next time
-            return found._replace(wrapper=True)
-        cache.remember(folder, key, own, tuple(found))
+        if not binary.is_wrapper(path):
+            return binary.known(path, self.settings.cache_directory())
+        found = wrappers.identified(path, self.inputs)
+        if found.real and not binary.is_wrapper(found.real):
+            real = self._identify(found.real)
+            return found._replace(product=real.product, version=real.version)
         return found
 
     def _configured(self, setting: str) -> str:

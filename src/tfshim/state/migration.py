@@ -59,14 +59,14 @@ def _initialised(call: Call) -> Call:
     variables = {"TF_DATA_DIR": ".terraform", "TF_WORKSPACE": ""} | dict.fromkeys(
         _PINS, call.binary.version
     )
-    private = Call(call.binary, call.settings, Invocation((f"-chdir={folder}",), "init"))
-    private = private._replace(variables=tuple(variables.items()))
 
     def absolute(_: Flag, value: str) -> str:
         return call.path(value) if value and "=" not in value else value
 
     given = call.repeatable().invocation.only("-backend-config")
-    settings = Invocation(flags=given).with_values(absolute)
+    # The flags stay with the call, so that those from TF_CLI_ARGS go back into the environment.
+    settings = Invocation((f"-chdir={folder}",), "init", given).with_values(absolute)
+    private = Call(call.binary, call.settings, settings, variables=tuple(variables.items()))
     # With no providers to be found it fails, offline, once it has recorded the backend.
     nowhere = files.private_directory(os.path.join(folder, "none"))
     result = ask(private, "init", "-input=false", f"-plugin-dir={nowhere}", *settings.arguments)

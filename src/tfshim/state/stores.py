@@ -1,6 +1,7 @@
 """Where a command's state is kept, and how to read it and swap it for another."""
 
 import os
+import re
 from typing import NamedTuple
 
 from tfshim.errors import ShimError
@@ -77,6 +78,8 @@ class BackendStore(NamedTuple):
         pulled = patiently(self.call.invocation, lambda: self._state("pull"))  # consul's locks
         # Notices about slow locks and deprecated settings can come first.
         data = pulled if pulled.startswith(b"{") else b"".join(pulled.partition(b"\n{")[1:])
+        if not data and re.search(rb'"serial"|Error|Failed', pulled):
+            raise ShimError(f"{self.call.binary.path} changes the output of `state pull`.")
         return Snapshot(data, document.decode(data, "the pulled state"))
 
     def swap(self, before: Snapshot, wanted: State) -> State | None:
@@ -147,6 +150,15 @@ def readable(call: Call) -> Store:
     store = source(call)
     legacy = isinstance(store, FileStore) and localfile.is_legacy(store.path)
     return through_terraform(call) if legacy and call.binary.since("0.12") else store
+
+
+def past_own_lock(call: Call) -> Call:
+    """For reading only, while the command's own Terraform holds the lock and waits."""
+    call = call.instead(call.invocation.without("-lock-timeout"))
+    found = backend.recorded(call)
+    if not found or found.type not in ("consul", "etcdv3"):  # only these lock in order to read
+        return call
+    return backend.switched(call, found._replace(config=found.config | {"lock": False}))
 
 
 def through_terraform(call: Call) -> Store:

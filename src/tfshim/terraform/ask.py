@@ -1,6 +1,7 @@
 """The shim's own calls to Terraform: unseen, and in the user's workspace and data directory."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -29,7 +30,12 @@ def early_variables(call: Call) -> list[str]:
 def ask(call: Call, *words: str, stdin: bytes = b"") -> Result:
     from plumbum import local
 
-    call = call.instead(pipes.swapped(call.invocation))
+    call = call.instead(pipes.swapped(call.invocation))._replace(binary=call.binary.direct())
+    if call.binary.publishes and not {"pull", "-json"}.isdisjoint(words):
+        raise ShimError(
+            f"{call.binary.path} copies its output to a log, where the state must not go. "
+            "Put tfshim behind it: run `tfshim install --replace` on the real binary."
+        )
     local.env.clear()  # plumbum would add its own copy of the environment
     # The shim also works on other directories with releases that have no -chdir.
     moved = bool(call.invocation.chdir) and not call.binary.since("0.14")
@@ -58,7 +64,11 @@ def ask(call: Call, *words: str, stdin: bytes = b"") -> Result:
         started.append(process)
         stdout, stderr = process.communicate(stdin)
     interrupts.check(earlier)
-    return Result(process.returncode, stdout, stderr)
+    # `terraform | cat` exits 0 whatever happened.
+    lost_status = call.binary.wrapper and re.search(
+        r"(?m)^(Error|Failed)", diagnostics.plain(stderr)
+    )
+    return Result(process.returncode or int(bool(lost_status)), stdout, stderr)
 
 
 def answer(call: Call, *words: str, stdin: bytes = b"") -> bytes:

@@ -2,9 +2,10 @@
 
 import os
 import re
+import sys
 from typing import Any, NamedTuple
 
-from tfshim import files
+from tfshim import files, scratch
 from tfshim.errors import ShimError
 from tfshim.terraform.call import Call
 
@@ -107,6 +108,22 @@ def repoint(record: str, target: str, backend: Backend) -> None:
     document = json.loads(files.read_text(record))
     document["backend"] |= backend._asdict()
     files.publish(target, json.dumps(document).encode(), durable=False)
+
+
+def switched(call: Call, backend: Backend) -> Call:
+    """The call with a private data directory: the user's modules and providers, and `backend`."""
+    import shutil
+
+    os.mkdir(private := scratch.path("data"))
+    for entry in os.scandir(call.data_directory):
+        target = os.path.join(private, entry.name)
+        if entry.name == STATE:
+            repoint(entry.path, target, backend)
+        elif sys.platform != "win32":
+            os.symlink(entry.path, target)
+        else:  # a link takes a privilege there
+            (shutil.copytree if entry.is_dir() else shutil.copy)(entry.path, target)
+    return call._replace(variables=(*call.variables, ("TF_DATA_DIR", private)))
 
 
 def in_use(call: Call) -> Backend:

@@ -5,15 +5,17 @@ import re
 import subprocess
 from typing import NamedTuple
 
+from tfshim import cache
 from tfshim.terraform import handover
 
 TERRAFORM, TOFU = "terraform", "tofu"
 PRODUCT_NAMES = {TERRAFORM: "Terraform", TOFU: "OpenTofu"}
 PROBE_SECONDS = 120  # a version manager may be downloading the release
-# What would make the shim's own calls print something else, write a log, or use the network.
+# What would make the shim's own calls print something else, publish it, or use the network.
 QUIET = dict.fromkeys(("TF_LOG", "TF_LOG_CORE", "TF_LOG_PROVIDER", "TF_LOG_PATH"), "") | {
     "CHECKPOINT_DISABLE": "1",
     "COMP_LINE": "",
+    "GITHUB_OUTPUT": os.devnull,
 }
 
 
@@ -21,7 +23,10 @@ class Binary(NamedTuple):
     path: str
     product: str = ""  # empty, like the version, when it did not say
     version: str = ""
-    wrapper: bool = False  # a version manager's shim or a script: its version is never cached
+    wrapper: bool = False  # a version manager's shim or a script, which may call the shim back
+    real: str = ""  # the binary that a known wrapper runs
+    publishes: bool = False  # the wrapper copies what is printed to a step's outputs or a log
+    margin: int = 0  # the width of what the wrapper puts before each line
 
     def __str__(self) -> str:
         return f"{PRODUCT_NAMES[self.product]} {self.version}" if self.version else self.path
@@ -30,6 +35,17 @@ class Binary(NamedTuple):
         """Whether this is the given release or a later one. None means never."""
         first = tofu if self.product == TOFU else terraform
         return first is not None and release(self.version) >= release(first)
+
+    def direct(self) -> "Binary":
+        """What the shim's own calls run: the real binary, where it is known."""
+        if not self.real:
+            return self
+        return Binary(self.real, self.product, self.version, is_wrapper(self.real))
+
+    @property
+    def visible(self) -> bool:
+        """Whether arguments, input and output are known to pass unchanged."""
+        return bool(self.version) and not self.direct().wrapper
 
     def environment(self, environ: dict[str, str], args: list[str]) -> dict[str, str]:
         return handover.with_trail(environ, self.path, args) if self.wrapper else environ
@@ -57,6 +73,19 @@ def is_wrapper(path: str) -> bool:
         return False
 
 
+def known(path: str, cache_directory: str) -> Binary:
+    """A compiled binary with its version, which is asked for once."""
+    key, inputs = f"version\0{path}", cache.Inputs()
+    if isinstance(remembered := cache.recall(cache_directory, key), tuple):
+        return Binary(*remembered)
+    inputs.exists(path)
+    found = probe(Binary(path))
+    if not found.version:  # it may answer next time
+        return found._replace(wrapper=True)
+    cache.remember(cache_directory, key, inputs, tuple(found))
+    return found
+
+
 def probe(binary: Binary, chdir: str = "") -> Binary:
     """Ask for the version. A wrapper may choose by directory, and 0.13 has no -chdir."""
     if not (binary.wrapper and os.path.isdir(chdir)):
@@ -72,7 +101,7 @@ def _asked(binary: Binary, args: list[str], directory: str | None = None) -> Bin
     blank[handover.PROBING] = "1"
     try:
         answer = subprocess.run(
-            [binary.path, *args],
+            [binary.real or binary.path, *args],
             env=binary.environment(handover.environment({**QUIET, **blank}), args),
             cwd=directory,
             stdin=subprocess.DEVNULL,
@@ -81,7 +110,10 @@ def _asked(binary: Binary, args: list[str], directory: str | None = None) -> Bin
         ).stdout.decode(errors="replace")
     except subprocess.TimeoutExpired:
         return binary
-    if found := re.search(r"^(Terraform|OpenTofu) v(\d+\.\d+\.\d+[\w.+-]*)", answer, re.MULTILINE):
-        product = TOFU if found[1] == "OpenTofu" else TERRAFORM
-        return binary._replace(product=product, version=found[2])
+    # A wrapper may put a banner before the answer, or a prefix before each line.
+    banner = r"(?m)^(.*?)\b(Terraform|OpenTofu) v(\d+\.\d+\.\d+[\w.+-]*)\r?$"
+    if lines := re.findall(banner, re.sub(r"\x1b\[[0-9;]*m", "", answer)):
+        prefix, name, version = min(reversed(lines), key=lambda line: len(line[0]))
+        product = TOFU if name == "OpenTofu" else TERRAFORM
+        return binary._replace(product=product, version=version, margin=len(prefix))
     return binary

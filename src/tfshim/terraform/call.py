@@ -2,15 +2,18 @@
 
 import os
 import sys
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from tfshim import notes
 from tfshim.invocation import glance, words
-from tfshim.invocation.parse import Invocation, parse
+from tfshim.invocation.parse import Flag, Invocation, parse
 from tfshim.settings import Settings
 from tfshim.terraform import handover, interrupts, pipes
 from tfshim.terraform.binary import Binary
 from tfshim.terraform.streams import Filter, HoldErrors, Result, Stream
+
+if TYPE_CHECKING:
+    from tfshim.terraform.held_input import Dialogue
 
 _TAKING_A_DIRECTORY = ("init", "plan", "apply", "destroy", "refresh", "validate")
 
@@ -71,8 +74,8 @@ class Call(NamedTuple):
     def getenv(self, name: str) -> str:
         return dict(self.variables).get(name, os.environ.get(name, ""))
 
-    def instead(self, invocation: Invocation) -> "Call":
-        return self._replace(invocation=invocation)
+    def instead(self, invocation: Invocation, *added: Flag) -> "Call":
+        return self._replace(invocation=invocation.adding(*added))
 
     def repeatable(self) -> "Call":
         """For a command that may run more than once."""
@@ -116,7 +119,8 @@ class Call(NamedTuple):
             added = words.from_environment(invocation.command, os.environ)
         except ValueError:
             added = None
-        if added is not None and arguments[: len(added)] == added:
+        inherited = {flag.words[0] for flag in invocation.flags if flag.inherited}
+        if added is not None and arguments[: len(added)] == added and inherited.issubset(added):
             start = len(args) - len(arguments)  # what came from the environment stays there
             del args[start : start + len(added)]
         elif invocation.command:
@@ -125,7 +129,7 @@ class Call(NamedTuple):
         return args, self.binary.environment(handover.environment(changes), args)
 
 
-def run(call: Call) -> Result:
+def run(call: Call, dialogue: "Dialogue | None" = None) -> Result:
     """Run the call in front of the user: live output, prompts, and one graceful interrupt."""
     if sys.platform == "win32":
         from tfshim.terraform.supervise_windows import supervise
@@ -141,11 +145,12 @@ def run(call: Call) -> Result:
     ]
     stdin = os.open(call.stdin, os.O_RDONLY) if call.stdin else None
     try:
-        status = supervise([call.binary.path, *args], environ, stdin, streams)
+        status = supervise([call.binary.path, *args], environ, stdin, streams, dialogue)
     finally:
         if stdin is not None:
             os.close(stdin)
     for stream in streams:
         stream.feed(b"")
     stdout, stderr = (bytes(stream.kept) for stream in streams)
-    return Result(status, stdout, stderr, bool(interrupts.received), bytes(errors.held))
+    as_json = call.invocation.enabled("-json")
+    return Result(status, stdout, stderr, bool(interrupts.received), bytes(errors.held), as_json)

@@ -18,7 +18,9 @@ assert sys.platform != "win32"
 
 
 class Companion:
-    def __init__(self, shares_group: bool, channels: list[tuple[int, int]]) -> None:
+    def __init__(
+        self, shares_group: bool, channels: list[tuple[int, int]], inputs: list[int]
+    ) -> None:
         """Start it before Terraform, so that there is no moment when nobody reads its output."""
         self.terraform = 0
         self.shares_group = shares_group
@@ -28,7 +30,8 @@ class Companion:
         self.pid = os.fork()
         if self.pid == 0:
             try:
-                for _, writer in channels:
+                # With these closed, Terraform's input ends when the shim does.
+                for writer in (*inputs, *(writer for _, writer in channels)):
                     os.close(writer)
                 self._serve(questions, answers, [reader for reader, _ in channels])
             finally:

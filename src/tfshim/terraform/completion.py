@@ -1,20 +1,27 @@
 """The last lines of a 0.12 apply, which Terraform leaves out after any error."""
 
 import re
+from collections import Counter
 
 from tfshim.terraform import diagnostics
 from tfshim.terraform.call import Call
+from tfshim.terraform.streams import Filter, WholeLines
+
+_STEP = (
+    r"(?m)^(?:module\.[^.\s]+\.)*+(?!data\.)[^\s\[]+(?:\[.*\])?(?: \(deposed[^)]*\))?: "
+    r"(Creation|Modifications|Destruction) complete after "
+)
 
 
-def ending(call: Call, stdout: bytes, has_outputs: bool) -> bytes:
+def counting(steps: Counter[str]) -> Filter:
+    """Count the finished steps while they are printed."""
+    return WholeLines(lambda lines: steps.update(re.findall(_STEP, diagnostics.plain(lines))))
+
+
+def ending(call: Call, steps: Counter[str], has_outputs: bool) -> bytes:
     from tfshim.terraform.ask import answer
 
-    steps = re.findall(
-        r"(?m)^(?:module\.[^.\s]+\.)*+(?!data\.)[^\s\[]+(?:\[.*\])?(?: \(deposed[^)]*\))?: "
-        r"(Creation|Modifications|Destruction) complete after ",
-        diagnostics.plain(stdout),
-    )
-    added, changed, destroyed = map(steps.count, ("Creation", "Modifications", "Destruction"))
+    added, changed, destroyed = (steps[s] for s in ("Creation", "Modifications", "Destruction"))
     if call.invocation.command == "destroy":
         lines = [f"\nDestroy complete! Resources: {destroyed} destroyed."]
     else:

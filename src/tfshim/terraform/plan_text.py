@@ -1,29 +1,47 @@
-"""A plan's changes, from what `plan` or `show` printed.
+"""A plan's changes, from what `plan`, `apply` or `show` printed.
 
 Ids, map keys and messages are printed raw and can imitate any line. So every line that looks
 like a change counts, as does the highest total: a false line can add an alarm, never hide one.
 """
 
 import re
-from typing import Any, NamedTuple
+import zlib
+from typing import NamedTuple
 
-from tfshim.invocation.address import KEY
+from tfshim.invocation.address import KEY, QUOTED
 from tfshim.terraform import diagnostics
-from tfshim.terraform.streams import Result
+from tfshim.terraform.binary import Binary
+from tfshim.terraform.streams import WholeLines
 
-_TOTAL = r"(?m)^Plan: .*?\b(\d{1,9}) to destroy\b"
+_ADDRESS = rf'(?:[^\s"]|{QUOTED})++'
 _HEADING = (
-    r"  # (?P<address>\S.*?)(?P<deposed> \(deposed object \w+\))?(?P<tainted> is tainted, so)? "
-    r"(?:will|must) be (?P<verb>created|destroyed|replaced)(?P<rest>, as requested| due to .*)?"
+    rf"  # (?P<address>{_ADDRESS})(?P<deposed> \(deposed object \w+\))?"
+    r"(?P<tainted> is tainted, so(?: it)?)? (?:will|must) be (?P<verb>created|destroyed|replaced)"
+    r"(?P<rest>, as requested| due to .*)?"
 )
 _FORCING = r" +[-+~] ([\w-]+) +(?:=.*|\{) # forces replacement"
+# With -no-color, 0.11 does not indent the first heading.
 _LEGACY_HEADING = (
-    r"(?P<verb>  -|  \+|-/\+) (?P<address>[^\s.]+\.\S+)(?P<tainted> \(tainted\))?"
+    r"(?:  )?(?P<verb>-|\+|-/\+) (?P<address>[^\s.]+\.\S+)(?P<tainted> \(tainted\))?"
     r"(?P<deposed> \(deposed\))?(?P<rest> \(new resource required\))?"
 )
 _LEGACY_FORCING = r" {6}(?!id:)([\w-]+)[^:]*: .* \(forces new resource\)"
 _ACTIONS = {"created": "create", "destroyed": "delete", "replaced": "replace"}
-_ACTIONS |= {"  +": "create", "  -": "delete", "-/+": "replace"}
+_ACTIONS |= {"+": "create", "-": "delete", "-/+": "replace"}
+# The words after a heading, for each reason as the plan's JSON names it.
+_REASONS = (
+    (", as requested", "replace_by_request"),
+    ("replace_triggered_by", "replace_by_triggers"),
+    (", which is not in configuration", "delete_because_no_move_target"),
+    ("(because module.", "delete_because_no_module"),
+    ("is not in configuration", "delete_because_no_resource_config"),
+    ("is out of range for count", "delete_because_count_index"),
+    ("is not in for_each map", "delete_because_each_key"),
+    ("(because resource ", "delete_because_wrong_repetition"),
+    ("enabled is false", "delete_because_enabled_false"),
+)
+_NOTHING_TO_DESTROY = ("No changes. ", "Changes to Outputs:", "This plan does nothing")
+_TELLING = (b"#", b"Plan:", b"No changes", b"Changes to Outputs", b"Refreshing")
 _MODULES = rf"(?:module\.[^.\[]+(?:{KEY})?\.)*+"
 
 
@@ -43,85 +61,91 @@ class Change(NamedTuple):
         return re.sub("^" + _MODULES, "", self.address).partition(".")[0]
 
 
-class Printed(NamedTuple):
-    changes: list[Change]
-    to_destroy: int | None  # None when no line gives the totals
+class PlanText:
+    """Reads a plan while it is printed, and keeps none of its text."""
+
+    def __init__(self, binary: Binary) -> None:
+        self.feed = WholeLines(self._read)
+        self.to_destroy: int | None = None  # None until a line gives the totals
+        self.ids = 0  # a checksum of the refreshed objects' ids, in any order
+        self._changes: list[Change] = []
+        self._margin = binary.margin
+        self._modern = binary.since("0.12") or not binary.version
+        self._legacy = not binary.since("0.12")
 
     @property
-    def destructions(self) -> list[Change]:
-        return [change for change in self.changes if change.action != "create"]
+    def changes(self) -> list[Change]:
+        return [change for change in self._changes if change.type != "data"]
 
     @property
     def complete(self) -> bool:
-        return self.to_destroy is not None and len(self.destructions) >= self.to_destroy
+        named = sum(change.action != "create" for change in self._changes)
+        return self.to_destroy is not None and named >= self.to_destroy
+
+    def _read(self, lines: bytes) -> None:
+        if not (self._legacy or any(map(lines.__contains__, _TELLING))):
+            return  # most of a long log is passed over at once
+        for line in diagnostics.uncoloured(lines).split("\n"):
+            line = line[self._margin :]
+            if found := self._heading(line):
+                marks = bool(found["tainted"]), bool(found["deposed"])
+                action, reason = _ACTIONS[found["verb"]], _reason(found["rest"] or "")
+                self._changes.append(Change(found["address"], action, reason, (), *marks))
+            elif line.startswith("Plan: ") and (found := re.search(r"(\d{1,9}) to destroy", line)):
+                self.to_destroy = max(self.to_destroy or 0, int(found[1]))
+            elif line.startswith(_NOTHING_TO_DESTROY):
+                self.to_destroy = self.to_destroy or 0
+            elif ": Refreshing state... " in line:
+                self.ids += zlib.crc32(line.encode())
+            elif self._changes and ("forces " in line or line.startswith("  # (")):
+                self._changes[-1] = _described(self._changes[-1], line)
+
+    def _heading(self, line: str) -> re.Match[str] | None:
+        if line.startswith("  # "):
+            return re.fullmatch(_HEADING, line) if self._modern else None
+        return re.fullmatch(_LEGACY_HEADING, line) if self._legacy else None
 
 
-def read(stdout: bytes, legacy: bool = False) -> Printed:
-    text = diagnostics.plain(stdout)
-    heading = re.compile(_LEGACY_HEADING if legacy else _HEADING)
-    forcing = re.compile(_LEGACY_FORCING if legacy else _FORCING)
-    changes: list[Change] = []
-    for line in text.split("\n"):
-        if found := heading.fullmatch(line):
-            reason = "replace_by_request" if found["rest"] == ", as requested" else ""
-            tainted, deposed = bool(found["tainted"]), bool(found["deposed"])
-            action = _ACTIONS[found["verb"]]
-            changes.append(Change(found["address"], action, reason, (), tainted, deposed))
-        elif changes and "forces " in line and (found := forcing.fullmatch(line)):
-            last = changes[-1]
-            unknown = bool(
-                re.search(r"(\(known after apply\)|<computed>|\}\") (# |\()forces", line)
-            )
-            changes[-1] = last._replace(
-                forcing=tuple(dict.fromkeys((*last.forcing, found[1]))),
-                consequence=unknown and (last.consequence or not last.forcing),
-            )
-    totals = list(map(int, re.findall(_TOTAL, text)))
-    if re.search(r"(?m)^(No changes\. |Changes to Outputs:|This plan does nothing)", text):
-        totals.append(0)
-    return Printed([c for c in changes if c.type != "data"], max(totals, default=None))
+def _reason(words: str) -> str:
+    return next((reason for phrase, reason in _REASONS if phrase in words), "") if words else ""
 
 
-def events(stdout: bytes) -> list[dict[str, Any]]:
-    """The messages that a command printed under -json."""
+def _described(change: Change, line: str) -> Change:
+    """Add what a line below the heading says. Nothing that it says can excuse the change."""
+    if found := re.match(rf"  # \((?:moved from|because(?= .* was moved to )) ({_ADDRESS})", line):
+        change = change._replace(previous=change.previous or found[1].removesuffix(")"))
+    if line.startswith("  # (because ") and change.action == "delete":
+        return change._replace(reason=_reason(line))
+    if found := re.fullmatch(_FORCING, line) or re.fullmatch(_LEGACY_FORCING, line):
+        unknown = bool(re.search(r"(\(known after apply\)|<computed>|\}\") (# |\()forces", line))
+        return change._replace(
+            forcing=tuple(dict.fromkeys((*change.forcing, found[1]))),
+            consequence=unknown and (change.consequence or not change.forcing),
+        )
+    return change
+
+
+def read(stdout: bytes, binary: Binary) -> PlanText:
+    text = PlanText(binary)
+    text.feed(stdout + b"\n")
+    return text
+
+
+def read_events(stdout: bytes) -> list[Change]:
+    """The changes that `plan -json` announced."""
     import json
 
-    found = []
-    for line in stdout.splitlines():
+    changes = []
+    for line in re.findall(rb'(?m)^\{.*"type":"planned_change".*', stdout):
         try:
-            found.append(json.loads(line))
-        except (ValueError, RecursionError):
+            change = json.loads(line)["change"]
+            changes.append(Change(str(change["resource"]["addr"]), str(change["action"])))
+        except (ValueError, RecursionError, KeyError, TypeError):
             continue
-    return [event for event in found if isinstance(event, dict)]
-
-
-def read_events(stdout: bytes) -> Printed:
-    changes, total = [], None
-    for event in events(stdout):
-        match event:
-            case {"type": "change_summary", "changes": {"remove": int(count)}}:
-                total = count
-            case {
-                "type": "planned_change",
-                "change": {
-                    "action": "create" | "delete" | "replace" as action,
-                    "resource": {"addr": str(place)},
-                } as change,
-            }:
-                changes.append(Change(place, action, tainted=change.get("reason") == "tainted"))
-    return Printed([c for c in changes if c.type != "data"], total)
+    return changes
 
 
 def possible_moves(changes: list[Change]) -> list[str]:
     """The types of which one object goes and another comes."""
     gone = {c.type for c in changes if c.action == "delete" and not c.deposed}
     return sorted(gone.intersection(c.type for c in changes if c.action == "create"))
-
-
-def errors(result: Result) -> list[str]:
-    """The heading of each error that a command reported, whatever its exit status."""
-    printed = diagnostics.errors(result.stderr) if b"Error" in result.stderr else []
-    sent = events(result.stdout) if b'"@level":"error"' in result.stdout else []
-    return [error.summary for error in printed] + [
-        str(event.get("@message")) for event in sent if event.get("@level") == "error"
-    ]

@@ -12,11 +12,6 @@ def is_plan(path: str) -> bool:
     return _head(path).startswith((b"PK", b"tfplan"))
 
 
-def is_remote(path: str) -> bool:
-    """Whether the file only points to a run in HCP Terraform."""
-    return b'"remote_plan_format"' in _head(path)
-
-
 def _head(path: str) -> bytes:
     if not os.path.isfile(path):
         return b""

@@ -1,4 +1,4 @@
-"""What a supervised run prints: passed on as it comes, and kept for the fixes to read."""
+"""What a supervised run prints: passed on as it comes, with its end kept for the fixes to read."""
 
 import re
 from collections.abc import Callable
@@ -8,8 +8,10 @@ from tfshim import notes
 
 # Takes each piece of output, then b"" at the end, and returns what to show.
 Filter = Callable[[bytes], bytes]
-MAX_KEPT_ERRORS = 16 * 1024 * 1024  # TF_LOG=trace can write gigabytes; the errors come last
-_BEFORE_ERROR = rb"(?m)^(?:\x1b\[[0-9;]*m|\s|\xe2\x95\xb7|\xe2\x94\x82){0,30}"
+MAX_KEPT = 4 * 1024 * 1024  # a log can have gigabytes; errors and totals come last
+MAX_LINE = 64 * 1024
+COLOUR = rb"(?:\x1b\[[0-9;]*m)*+"
+_BEFORE_ERROR = rb"(?:\x1b\[[0-9;]*m|\s|\xe2\x95\xb7|\xe2\x94\x82){0,30}"
 
 
 class Result(NamedTuple):
@@ -18,10 +20,37 @@ class Result(NamedTuple):
     stderr: bytes = b""
     interrupted: bool = False
     withheld: bytes = b""  # errors not shown yet; the pipeline shows what no fix has mended
+    json: bool = False  # whether stdout was asked for as events
 
 
 def hide(_data: bytes) -> bytes:
     return b""
+
+
+def chained(first: Filter, then: Filter | None) -> Filter:
+    def both(data: bytes) -> bytes:
+        shown = first(data)
+        if not then:
+            return shown
+        return (then(shown) if shown else b"") + (b"" if data else then(b""))
+
+    return both
+
+
+class WholeLines:
+    """Shows everything, and gives `read` the lines as they end. It cuts overlong ones short."""
+
+    def __init__(self, read: Callable[[bytes], None]) -> None:
+        self.read = read
+        self._partial = b""
+
+    def __call__(self, data: bytes) -> bytes:
+        lines, newline, rest = (data or b"\n").rpartition(b"\n")
+        if newline:
+            self.read(self._partial + lines + newline)
+            self._partial = b""
+        self._partial += rest[: MAX_LINE - len(self._partial)]
+        return data
 
 
 class HoldErrors:
@@ -32,16 +61,21 @@ class HoldErrors:
         self._undecided = b""  # colour and blank lines, which may be how an error begins
 
     def __call__(self, data: bytes) -> bytes:
+        if len(self.held) > MAX_KEPT:  # that was a log, and no error that a fix could mend
+            data, self.held = bytes(self.held) + data, bytearray()
+            return data
         if self.held:
             self.held += data
             return b""
-        text = self._undecided + data
-        found = data and re.search(_BEFORE_ERROR + rb"(?:(Error: )|\Z)", text)
-        start = found.start() if found else len(text)
-        self._undecided = text[start:]
-        if found and found[1]:
-            self.held += text[start:]
-        return text[:start]
+        text, self._undecided = self._undecided + data, b""
+        if b"Error: " in text and (found := re.search(rb"(?m)^%bError: " % _BEFORE_ERROR, text)):
+            self.held += text[found.start() :]
+            return text[: found.start()]
+        if data and (
+            found := re.compile(rb"(?m)^%b\Z" % _BEFORE_ERROR).search(text, len(text) - 300)
+        ):
+            text, self._undecided = text[: found.start()], text[found.start() :]
+        return text
 
 
 class Stream:
@@ -52,6 +86,5 @@ class Stream:
 
     def feed(self, data: bytes) -> None:
         self.kept += data
-        if self.destination == notes.STDERR and len(self.kept) > 2 * MAX_KEPT_ERRORS:
-            del self.kept[:-MAX_KEPT_ERRORS]
+        del self.kept[:-MAX_KEPT]
         notes.write(self.destination, self.show(data) if self.show else data)

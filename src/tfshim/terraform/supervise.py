@@ -7,10 +7,14 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack, suppress
+from typing import TYPE_CHECKING
 
 from tfshim.terraform import interrupts
 from tfshim.terraform.companion import Companion
 from tfshim.terraform.streams import Stream
+
+if TYPE_CHECKING:
+    from tfshim.terraform.held_input import Dialogue
 
 assert sys.platform != "win32"
 
@@ -19,7 +23,11 @@ COALESCE_SECONDS = 0.1
 
 
 def supervise(
-    argv: list[str], environ: dict[str, str], stdin: int | None, streams: list[Stream]
+    argv: list[str],
+    environ: dict[str, str],
+    stdin: int | None,
+    streams: list[Stream],
+    dialogue: "Dialogue | None",
 ) -> int:
     # With a terminal, Terraform must stay in the foreground group to read its prompts.
     shared = _has_terminal()
@@ -31,13 +39,13 @@ def supervise(
         for reader in readers:
             stack.callback(os.close, reader)
         handled = len(interrupts.received)
-        companion = Companion(shared, channels)
+        companion = Companion(shared, channels, [dialogue.stdin.writer] if dialogue else [])
         stack.callback(companion.dismiss)
         try:
             process = subprocess.Popen(
                 argv,
                 env=environ,
-                stdin=stdin,
+                stdin=dialogue.stdin.reader if dialogue else stdin,
                 stdout=channels[0][1],
                 stderr=channels[1][1],
                 close_fds=False,  # -var-file=<(…) arrives as an inherited descriptor
@@ -48,11 +56,13 @@ def supervise(
                 os.close(writer)
         companion.watch(process.pid)
 
-        due = None
+        due, turn = None, _Turn(dialogue, channels[0][0], streams[1])
         while process.poll() is None:
-            timeout = None if due is None else max(0, due - time.monotonic())
+            deadlines = [moment for moment in (due, turn.due) if moment is not None]
+            timeout = max(0, min(deadlines) - time.monotonic()) if deadlines else None
             ready = select.select([*readers, wake], [], [], timeout)[0]
             _relay(readers, ready)
+            turn.after(ready)
             if wake in ready and signal.SIGWINCH in os.read(wake, 1024):
                 for reader, stream in readers.items():
                     _copy_size(stream.destination, reader)
@@ -65,6 +75,25 @@ def supervise(
         while ready := select.select(list(readers), [], [], 0)[0]:
             _relay(readers, ready)
     return process.returncode
+
+
+class _Turn:
+    """Lets a dialogue take its next step, but only when it has seen all that was printed."""
+
+    def __init__(self, dialogue: "Dialogue | None", stdout: int, stderr: Stream) -> None:
+        self.dialogue, self.stdout, self.stderr = dialogue, stdout, stderr
+        self.pause: float | None = 0
+        self.due: float | None = 0 if dialogue else None
+
+    def after(self, ready: list[int]) -> None:
+        if not self.dialogue:
+            return
+        if self.stdout in ready:
+            self.due = time.monotonic() + (self.pause or 0)
+        elif self.due is not None and time.monotonic() >= self.due:
+            self.dialogue.stdin.prompted = bytes(self.stderr.kept[-1:]) not in (b"", b"\n")
+            self.pause = next(self.dialogue.steps, None)
+            self.due = None if self.pause is None else time.monotonic() + self.pause
 
 
 def _relay(readers: dict[int, Stream], ready: list[int]) -> None:

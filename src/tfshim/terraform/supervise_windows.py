@@ -9,8 +9,13 @@ from tfshim.terraform.streams import Stream
 
 
 def supervise(
-    argv: list[str], environ: dict[str, str], stdin: int | None, streams: list[Stream]
+    argv: list[str],
+    environ: dict[str, str],
+    stdin: int | None,
+    streams: list[Stream],
+    dialogue: object,
 ) -> int:
+    assert not dialogue
     pipe = subprocess.PIPE
     with (
         interrupts.deferred(),

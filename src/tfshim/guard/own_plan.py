@@ -1,0 +1,99 @@
+"""With no question to rely on: judge a plan of the shim's own, then run the user's command."""
+
+import os
+import re
+import sys
+from collections.abc import Callable
+
+from tfshim import notes
+from tfshim.guard import reading
+from tfshim.guard.check import check
+from tfshim.invocation.parse import APPROVING_FLAGS, flag
+from tfshim.terraform import diagnostics
+from tfshim.terraform.call import Call, run
+from tfshim.terraform.plan_text import PlanText
+from tfshim.terraform.streams import Filter, Result, chained, hide
+
+_APPLY_ONLY = (*APPROVING_FLAGS, "-state-out", "-backup", "-suppress-forget-errors", "-json-into")
+_UNSET = r"No value for required variable|Required variable not set|Unassigned variable"
+_UNSET += r"|required field is not set|argument \S+ is required, but was not set"
+
+
+def judged_first(call: Call, reviewed: bool) -> Result:
+    runner: Callable[[Call], Result] = run
+    planning = _planning(call := call.repeatable())
+    silent = planning.instead(
+        planning.invocation.without("-json", "-input"), flag("-input", "false")
+    )
+    # A wrapper may read all the input, which is meant for the user's own command.
+    planned, text = _plan(silent._replace(stdin="" if os.isatty(0) else os.devnull), run, hide)
+    if _needs_input(call, planned):
+        runner, show = _prompting()
+        planned, text = _plan(planning, runner, show)
+    if planned.interrupted or _failed(planned, text):
+        return _failure(planning, planned, text)
+    check(call, lambda: reading.printed(call, text), reviewed)
+    return runner(call)
+
+
+def _planning(call: Call) -> Call:
+    invocation = call.invocation.without(*_APPLY_ONLY)._replace(command="plan")
+    if invocation.operands == [""] and call.binary.since("0.15"):  # only `apply` overlooks it
+        invocation = invocation.with_operands()
+    destroy = [flag("-destroy")] if call.invocation.command == "destroy" else []
+    # The wrappers that set a step's outputs must not publish this plan.
+    unpublished = (*call.variables, ("GITHUB_OUTPUT", os.devnull))
+    return call.instead(invocation, *destroy)._replace(
+        binary=call.binary.direct(), variables=unpublished
+    )
+
+
+def _plan(call: Call, runner: Callable[[Call], Result], show: Filter) -> tuple[Result, PlanText]:
+    text = PlanText(call.binary)
+    return runner(call._replace(show=chained(text.feed, show), hold_errors=True)), text
+
+
+def _failed(planned: Result, text: PlanText) -> bool:
+    """A wrapper may lose the exit status, and may also send errors to stdout."""
+    merged = not text.complete and diagnostics.errors(planned.stdout)
+    return bool(planned.status or diagnostics.reported(planned) or merged)
+
+
+def _failure(planning: Call, planned: Result, text: PlanText) -> Result:
+    """Report it as the command would have: under -json, in events."""
+    if planning.invocation.enabled("-json") and not planned.interrupted:
+        if diagnostics.reported(again := run(planning)):
+            return again._replace(status=1)
+    elif planning.binary.since("0.15.4") or not text.complete:  # before, apply shows no plan
+        notes.write(notes.STDOUT, planned.stdout)
+    return planned._replace(status=planned.status or 1)
+
+
+def _needs_input(call: Call, planned: Result) -> bool:
+    asks = call.invocation.enabled("-input", True) and not call.invocation.enabled("-json")
+    return asks and bool(
+        re.search(_UNSET, diagnostics.flat(planned.stderr or planned.stdout[:4096]))
+    )
+
+
+def _prompting() -> tuple[Callable[[Call], Result], Filter]:
+    """How to run both commands so that each gets its values, and what to show of the plan."""
+    planning = False
+
+    def prompts(data: bytes) -> bytes:
+        nonlocal planning
+        found = re.search(rb"(?m)^.*(Refreshing|Reading\.|execution plan|No changes|-{72})", data)
+        shown = b"" if planning else data[: found.start()] if found else data
+        planning = planning or bool(found)
+        return shown
+
+    if sys.platform == "win32" or os.isatty(0):
+        return run, prompts
+    from tfshim.terraform.held_input import Dialogue, HeldInput, user_has_input
+
+    def replaying(call: Call) -> Result:
+        with HeldInput() as stdin:
+            return run(call, Dialogue(stdin, stdin.replay(lines)))
+
+    lines: list[bytes] = []
+    return replaying, hide if user_has_input() else prompts
