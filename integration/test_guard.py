@@ -51,7 +51,7 @@ def test_a_forced_replacement_is_refused_until_its_own_code_is_given(on, version
     done = project.write({"extra.tf": EXTRA}).shim(*forced, TFSHIM_APPROVE=code)
     assert "2 added, 0 changed, 2 destroyed" in ok(done).stdout
     ok(project.shim(*APPLY, TFSHIM_APPROVE=code), 77)  # the same set, on a later state
-    assert ok(project.shim("destroy", "-auto-approve")).stderr == ""
+    assert "destroy-guard" not in ok(project.shim("destroy", "-auto-approve")).stderr
 
 
 FORGERIES = [

@@ -228,7 +228,10 @@ def test_an_old_state_reaches_a_clean_plan(on, old, new):
     ok(project.shim("init"))
     project.assert_clean()
     ok(project.tfshim("doctor"))
-    assert project.backups()[0].read_bytes() and "upgraded" in project.tfshim("undo").stderr
+    assert [backup.read_bytes() for backup in project.backups()] == [before]
+    ok(project.tfshim("undo"))
+    assert project.read() == before
+    project.use(old).init().assert_clean()
 
 
 def explained(done):

@@ -44,7 +44,9 @@ def test_what_came_from_the_environment_never_shows_among_the_arguments(box, nam
 
 
 def test_nor_does_a_backend_setting_in_the_shims_own_init(box):
-    box.write({"terraform.tfstate": "{}"}).standin("1.15.5")
+    box.write({"terraform.tfstate": "{}", "a.tf": 'terraform {\n backend "http" {}\n}\n'}).standin(
+        "1.15.5"
+    )
     ok(box.shim("init", TF_CLI_ARGS_init="-force-copy -backend-config=password=hunter2"), 77)
     (call,) = box.calls()
     assert "hunter2" not in " ".join(call["argv"]) and "hunter2" in call["env"]["TF_CLI_ARGS_init"]

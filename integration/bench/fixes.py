@@ -25,6 +25,7 @@ SCENARIOS = {
         {"plan": fails("x"), "a.auto.tfvars": "a".encode("utf-16")},
         {},
     ),
+    "backend-record": ("1.15.5", "taint -state=r t.a", {"r": '{"backend": {}}'}, {}),
     "cancelled-apply": ("0.13.7", "destroy", {}, {}),
     "checkable-kind": ("1.3.9", "plan", {"plan": fails("unsupported checkable object kind")}, {}),
     "child-module-match": ("0.11.14", "state rm t.r0", {"state": "echo module.m.t.r0"}, {}),

@@ -6,11 +6,13 @@ The launcher imports this on every call, so it uses only modules that are alread
 import marshal
 import os
 import sys
+import time
 
 from tfshim import __version__
 
 ENTRIES = "answers"  # a directory of their own, since it is emptied when full
 MAX_ENTRIES = 1000
+SWEPT = "swept"
 
 
 def stamp(path: str) -> tuple[int, ...] | None:
@@ -32,7 +34,8 @@ def _full_key(key: str) -> str:
     # Approval codes and the trail change with each run, and a mirror's address can hold a password.
     unstored = ("TFSHIM_APPROVE", "TFSHIM_MIRROR", "TFSHIM_TRAIL")
     own = sorted(name for name in os.environ if name.startswith("TFSHIM_") and name not in unstored)
-    return "\0".join((__version__, key, *(f"{name}={os.environ[name]}" for name in own)))
+    # Two installations may share a cache, and their answers need not have the same shape.
+    return "\0".join((__version__, __file__, key, *(f"{name}={os.environ[name]}" for name in own)))
 
 
 class Inputs:
@@ -109,6 +112,23 @@ def remember(folder: str, key: str, inputs: Inputs, answer: object) -> None:
             for name in names:
                 os.unlink(os.path.join(entries, name))
         publish(_entry(folder, key), _checksum(body).to_bytes(8) + body, durable=False)
+
+
+def sweep_due(folder: str, history: str) -> bool:
+    """Whether the history has changed since it was last swept, or an hour has passed."""
+    if not (changed := stamp(history)):
+        return False
+    swept = stamp(os.path.join(folder, SWEPT))
+    return not swept or changed[0] > swept[0] or abs(time.time() - swept[0] / 1e9) > 3600
+
+
+def mark_swept(folder: str) -> None:
+    from contextlib import suppress
+
+    from tfshim.files import private_directory, publish
+
+    with suppress(OSError):
+        publish(os.path.join(private_directory(folder), SWEPT), b"", durable=False)
 
 
 def _checksum(body: bytes) -> int:

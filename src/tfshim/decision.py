@@ -18,6 +18,7 @@ class Decision(NamedTuple):
     reason: str  # why this binary
     surprising: bool  # a floating pin or required_version chose it, and not PATH
     watch: glance.Watch
+    history: str  # its directory, which takes a slow import to work out
 
     def call(self, invocation: Invocation) -> Call:
         return Call(self.binary, self.settings, invocation)
@@ -55,7 +56,15 @@ def _work_out(program: str, chdir: str, key: str, may_download: bool) -> Decisio
         inputs.exists(os.path.abspath(chdir))  # a link can be pointed elsewhere
     chosen, problems = settings.load(directory, inputs, fixes.ids())
     binary, reason, surprising = Resolver(program, chdir, chosen, inputs, may_download).resolve()
-    decision = Decision(chosen, problems, binary, reason, surprising, _watch(chosen, binary))
+    decision = Decision(
+        chosen,
+        problems,
+        binary,
+        reason,
+        surprising,
+        _watch(chosen, binary),
+        chosen.history_directory(),
+    )
     plain = {"settings": tuple(chosen._replace(mirror="")), "binary": tuple(binary)}
     cache.remember(chosen.cache_directory(), key, inputs, decision._asdict() | plain)
     return decision

@@ -40,6 +40,8 @@ def _replay(program: str, args: list[str], home: str) -> None:
     decision = cache.recall(cache.location(home), cache.decision_key(program, glance.chdir(args)))
     if not isinstance(decision, dict) or decision["problems"] or handover.TRAIL in os.environ:
         return
+    if cache.sweep_due(cache.location(home), decision["history"]):
+        return
     command = glance.command(args)
     if decision["surprising"] and command in glance.WRITING:
         return

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from typing import NamedTuple, NoReturn, TypeVar
 
-from tfshim import notes, scratch
+from tfshim import cache, notes, scratch
 from tfshim.decision import Decision, decide
 from tfshim.errors import Interrupted, Refusal, ShimError, describe
 from tfshim.fixes import Fix, Run
@@ -36,6 +36,7 @@ def _invoke(program: str, args: list[str], home: str) -> int:
         handover.become(found.path, args, found.environment(handover.environment(), args))
     decision, call, fixes, rewrites = prepare(program, args, home, may_download=True)
     _report(decision, call.invocation)
+    keep_house(decision, call)
     for fix_id, reason in rewrites.items():
         notes.note(fix_id, reason)
 
@@ -84,6 +85,13 @@ def prepare(program: str, args: list[str], home: str = "", may_download: bool = 
             if call.invocation.chdir != before.chdir:
                 decision = decide(program, call.invocation.argv, home, may_download)
                 call = call._replace(binary=decision.binary, settings=decision.settings)
+
+
+def keep_house(decision: Decision, call: Call) -> None:
+    if cache.sweep_due(call.settings.cache_directory(), decision.history):
+        from tfshim import housekeeping
+
+        housekeeping.run(call)
 
 
 def _concerns(fix: Fix, call: Call) -> object:

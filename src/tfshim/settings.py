@@ -39,6 +39,9 @@ class Settings(NamedTuple):
 
         return os.path.join(self.home or platformdirs.user_data_dir("tfshim", False), *parts)
 
+    def history_directory(self) -> str:
+        return self.data_directory("history")
+
     def written_before(self, *release: int) -> bool:
         """Whether the calling scripts were written for a Terraform older than `release`."""
         numbers = tuple(map(int, self.written_for.split("."))) if self.written_for else ()
@@ -136,7 +139,7 @@ def _checked(source: str, key: str, value: Any) -> Any:
     if isinstance(default, bool):
         need(isinstance(value, bool), "true or false")
     elif isinstance(default, int):
-        need(type(value) is int and value > 0, "a whole number above zero")
+        need(type(value) is int and value >= 0, "a whole number, zero or more")
     elif key == "guard":
         need(value in GUARD_MODES, '"refuse", "warn" or "off"')
     elif key == "written_for":

@@ -16,7 +16,7 @@ def recording(name):
 
 
 def destroyed(changes):
-    return sorted((c.address, c.action) for c in changes if c.action != "create")
+    return sorted((c.address, c.action) for c in changes if c.destroys)
 
 
 OLD = binary_of("0.11.14")

@@ -7,7 +7,7 @@ import pytest
 
 from tests.builders import call_of, ids, state_of
 from tfshim.errors import ShimError
-from tfshim.state import history, stores, transaction
+from tfshim.state import stores, transaction
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="POSIX modes and locks")
 
@@ -106,18 +106,3 @@ def test_the_file_keeps_its_inode_for_a_terraform_that_waits_on_it(store):
     before = os.stat(store.path).st_ino
     transaction.change(store, "test", drop_a)
     assert os.stat(store.path).st_ino == before
-
-
-def test_backups_expire_by_number_and_by_age(here, store, monkeypatch):
-    monkeypatch.setattr(history, "MOST_PER_STATE", 3)
-    settings = store.call.settings
-    snapshot = store.read()
-
-    def record():
-        entry = history.begin(store, "x", snapshot)
-        return history.finish(settings, entry, snapshot.state, snapshot.state, "result")
-
-    made = [record() for _ in range(5)]
-    assert history.entries(settings) == made[:1:-1]
-    monkeypatch.setattr(history.time, "time", lambda: made[-1].time + 15 * 86400)
-    assert [record()] == history.entries(settings) and len(here.backups()) == 1

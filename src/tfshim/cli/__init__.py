@@ -30,6 +30,7 @@ COMMANDS = {
     "moves": "find, rehearse and make moves in state",
     "history": "list the backups of the state",
     "undo": "take back a change to the state",
+    "restore": "put single objects back into the state",
     "get": "download and verify a release",
     "pin": "pin this directory to a release",
     "versions": "list the installed releases",
@@ -83,9 +84,11 @@ class ProjectCommand(Command):
         if not decision.binary.version:
             raise ShimError(f"{decision.binary} does not tell its version. Check that it runs.")
         try:
-            return decision.call(parse(list(args), os.environ))
+            call = decision.call(parse(list(args), os.environ))
         except ValueError as error:
             raise ShimError(f"TF_CLI_ARGS {error}. Correct it.") from None
+        pipeline.keep_house(decision, call)
+        return call
 
 
 class WritingCommand(ProjectCommand):
@@ -103,6 +106,12 @@ class WritingCommand(ProjectCommand):
     def plan_call(self, args: tuple[str, ...]) -> Call:
         options = [arg for arg in args if arg.startswith("-chdir=")]
         return self.call(*options, "plan", *(arg for arg in args if arg not in options))
+
+
+def split_at_flags(args: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """A command's own operands, and the arguments for Terraform that stood after `--`."""
+    at = next((at for at, arg in enumerate(args) if arg.startswith("-")), len(args))
+    return args[:at], args[at:]
 
 
 def main(args: list[str]) -> int:

@@ -4,7 +4,7 @@ from typing import Any
 
 from plumbum import cli
 
-from tfshim import checkup, settings
+from tfshim import checkup, pipeline, settings
 from tfshim.cli import ProjectCommand
 from tfshim.cli.output import print_json, print_table, working
 from tfshim.errors import ShimError
@@ -57,6 +57,7 @@ class Doctor(ProjectCommand):
             return report | {
                 "findings": [_row("setup", Finding("nothing can run here", str(error)))]
             }
+        pipeline.keep_house(decision, decision.call(parse(args)))
         faults, nearest = checkup.faults(binary)
         found = [("settings", Finding(problem, "")) for problem in decision.problems]
         found += checkup.findings(decision.call(parse(args)))
@@ -72,8 +73,13 @@ class Doctor(ProjectCommand):
 
 
 def _row(source: str, finding: Finding) -> dict[str, Any]:
-    problem, advice, edit, _ = finding
-    return {"id": source, "problem": problem, "advice": advice, "repairable": bool(edit)}
+    problem, advice, edit, upgrades = finding
+    return {
+        "id": source,
+        "problem": problem,
+        "advice": advice,
+        "repairable": bool(edit or upgrades),
+    }
 
 
 def _print_findings(rows: list[dict[str, Any]]) -> None:

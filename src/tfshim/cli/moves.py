@@ -9,10 +9,10 @@ from tfshim.cli import WritingCommand
 from tfshim.cli.output import print_json, working
 from tfshim.guard import approval
 from tfshim.moves import commit, movesfile, search
-from tfshim.moves.rehearsal import rehearse
 from tfshim.moves.search import Changes, Outcome
 from tfshim.state import move, stores
 from tfshim.state.document import State
+from tfshim.state.rehearsal import rehearse
 from tfshim.terraform.call import Call
 
 
@@ -69,7 +69,9 @@ class Moves(WritingCommand):
             path = commit.write_blocks(call, state, outcome)
             return f"Wrote {count} to {os.path.relpath(path)}. The next apply makes them."
         entry_id = commit.apply(store, state, outcome.routes)
-        return f"Made {count}. To take that back: tfshim undo {entry_id}"
+        return f"Made {count}." + (
+            f" To take that back: tfshim undo {entry_id}" if entry_id else ""
+        )
 
 
 def _totals(changes: Changes) -> dict[str, int]:

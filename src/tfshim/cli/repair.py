@@ -1,16 +1,19 @@
 from plumbum import cli
 
-from tfshim import checkup
+from tfshim import checkup, fixes, notes
 from tfshim.cli import WritingCommand
-from tfshim.cli.output import confirm
-from tfshim.state import stores, transaction
+from tfshim.cli.output import confirm, working
+from tfshim.state import operation, stores, transaction
+from tfshim.terraform.call import Call
+from tfshim.upgrade import old_state
 
 
 class Repair(WritingCommand):
-    """Make the state repairs that doctor found, each with a backup.
+    """Make the state repairs that doctor found, with one backup.
 
-    A repair that cannot be undone is asked about first. Arguments after -- go to the plan that
-    upgrades stale instances. The exit status is 1 if something is left to do by hand.
+    A state from 0.12 or older is upgraded in every workspace, after a plan on a copy and after
+    asking. Arguments after -- go to each plan, with {workspace} standing for its name. The exit
+    status is 1 if something is left to do by hand.
     """
 
     EXAMPLE = "tfshim repair --dry-run"
@@ -18,21 +21,41 @@ class Repair(WritingCommand):
     yes = cli.Flag("--yes", help="do not ask")
 
     def main(self, *plan_args: str) -> int:
-        call = self.plan_call(plan_args)
-        found = sorted(checkup.findings(call), key=lambda item: bool(item[1].question))
-        for fix_id, (problem, advice, edit, question) in found:
-            if not edit:
-                print(f"[{fix_id}] cannot repair: {problem}. {advice}")
-            elif self.dry_run:
-                print(f"[{fix_id}] would repair: {problem}")
-            else:
-                if question and not self.yes:
-                    confirm(f"{problem}. {question}")
-                # Only Terraform itself may upgrade a state's format and put its stamp on it.
-                store = stores.through_terraform(call) if question else stores.source(call)
-                done = transaction.change(store, fix_id, edit)
-                backup = f" (backup {done.entry.id})" if done else ""
-                print(f"[{fix_id}] repaired: {problem}{backup}", flush=True)
-        if not found:
+        call = self.plan_call(plan_args).repeatable()
+        with operation.recording(call, "repair") as recorded:
+            # This comes first, as any other write by a newer release would upgrade unproved.
+            upgraded = self._upgrade(call, recorded)
+            call = old_state.named_for(call, call.workspace)
+            found = [pair for pair in checkup.findings(call) if not pair[1].upgrades]
+            for fix_id, (problem, advice, edit, _) in found:
+                if not edit:
+                    print(f"[{fix_id}] cannot repair: {problem}. {advice}")
+                elif self.dry_run:
+                    print(f"[{fix_id}] would repair: {problem}")
+                else:
+                    done = transaction.change(stores.source(call), fix_id, edit)
+                    print(
+                        f"[{fix_id}] repaired: {problem}{done.backup if done else ''}", flush=True
+                    )
+        if not (found or upgraded):
             print("Nothing to repair.")
         return 0 if all(finding.edit for _, finding in found) else 1
+
+    def _upgrade(self, call: Call, recorded: operation.Operation) -> bool:
+        (fix,) = fixes.load([old_state.ID])
+        if not (fix.enabled(call.settings) and fix.covers(call.binary)):
+            return False
+        if not (steps := old_state.pending(call)):
+            return False
+        names = notes.listed(step.store.call.workspace for step in steps)
+        problem = f"the state has legacy provider addresses (workspace {names})"
+        if self.dry_run:
+            print(f"[{fix.id}] would repair: {problem}")
+            return True
+        with working("Planning on a copy"):
+            steps = old_state.proved(steps)
+        if not self.yes:
+            confirm(f"{problem}. Upgrade it? Terraform 0.12 and older cannot read it afterwards.")
+        done = transaction.change_all(recorded, lambda: old_state.unchanged(steps))
+        print(f"[{fix.id}] repaired: {problem}{done[0].backup}", flush=True)
+        return True

@@ -1,26 +1,42 @@
-from tfshim.cli import WritingCommand
+from tfshim.cli import WritingCommand, split_at_flags
 from tfshim.errors import ShimError
-from tfshim.state import compare, history, undo
+from tfshim.guard import approval
+from tfshim.state import compare, undo
 
 
 class Undo(WritingCommand):
-    """Take back the last change to this state, or the one with this id. It can be undone too."""
+    """Take back the last command that changed this state, or the one with this id.
+
+    It can be undone too. Arguments after -- go to Terraform, for a backend that needs variables.
+    """
 
     EXAMPLE = "terraform state rm aws_instance.web && tfshim undo"
 
-    def main(self, entry_id: str = "") -> None:
-        call = self.call("state", "push")
-        here = (call.directory, call.workspace)
-        entries = history.entries(call.settings)
-        found = [e for e in entries if (e.id == entry_id if entry_id else e.place[:2] == here)]
-        if not found:
-            wanted = entry_id or f"for this directory and the workspace {call.workspace}"
-            raise ShimError(f"there is no backup {wanted}. See `tfshim history --all`.")
-        done = undo.undo(call, found[0])
-        print(f"Undid {found[0].id} ({found[0].action}).")
-        if done:
-            old, new = compare.contents(done.before), compare.contents(done.after)
+    def main(self, *args: str) -> None:
+        ids, terraform_args = split_at_flags(args)
+        if len(ids) > 1:
+            raise ShimError("undo takes one id at most. See `tfshim undo --help`.")
+        call = self.plan_call(terraform_args)
+        record = undo.chosen(call, "".join(ids))
+        if undo.may_be_another_state(call, record):
+            reason = (
+                f"{record.id} does not say which backend it pushed to. Check that it is this one."
+            )
+            approval.demand(call, "undo", reason, [record.id, record.writes[0].place])
+        steps = undo.undo(call, record)
+        print(
+            f"Undid {record.id} ({record.action})." if steps else f"{record.id} is undone already."
+        )
+        for done in steps:
+            print(f"In {done.where}:")
+            old, new = compare.contents(done.before.state), compare.contents(done.after)
+            if compare.layout(done.before.state) != compare.layout(done.after):
+                print(f"  the whole state, as Terraform {done.after.writer} wrote it")
+                continue
             for name in compare.differences(old, new):
                 verb = "removed" if name not in new else "changed" if name in old else "restored"
                 print(f"  {verb:<9}{name}")
-            print(f"To take this back: tfshim undo {done.entry.id}")
+        if record.action == "init":
+            print("The directory still uses the new backend. Switch with `init -reconfigure`.")
+        if steps and steps[0].id:
+            print(f"To take this back: tfshim undo {steps[0].id}")

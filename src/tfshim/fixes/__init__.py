@@ -36,7 +36,7 @@ class Finding(NamedTuple):
     problem: str
     advice: str = "Run `tfshim repair`."
     edit: "Callable[[State], State | None] | None" = None
-    question: str = ""  # asked first, for an edit that upgrades the state for good
+    upgrades: bool = False  # mended by upgrading the state of every workspace, and by no edit
 
 
 class Fix(NamedTuple):

@@ -55,13 +55,13 @@ def repair(call: Call) -> None:
         notes.note(ID, f"did not check for leftovers: {error}")
         return
     if done:
-        modules = _modules(list(filter(gone, _empty(done.before))))
-        notes.note(ID, f"pruned the empty entries of removed {modules} (backup {done.entry.id})")
+        modules = _modules(list(filter(gone, _empty(done.before.state))))
+        notes.note(ID, f"pruned the empty entries of removed {modules}{done.backup}")
 
 
 def recover(call: Call, run: Run) -> Result:
     steps = Counter[str]()
-    result = run(call._replace(hold_errors=True, show=completion.counting(steps)))
+    result = run(call.watched(completion.counting(steps))._replace(hold_errors=True))
     errors = [error.summary for error in diagnostics.errors(result.stderr)]
     modules = [found[1] for error in errors if (found := re.fullmatch(_LEFTOVER, error))]
     orphans = [found[1] for error in errors if (found := re.fullmatch(_ORPHAN, error))]
@@ -105,8 +105,8 @@ def _prune_after(call: Call, modules: list[str], orphans: list[str]) -> tuple["S
         raise ShimError(f"cannot read the configuration of {_modules(unsure)}. Run `init`.")
     if not done:
         return state, "the apply is complete; 0.12.19's error about leftovers was false"
-    pruned = _modules(list(filter(gone, _empty(done.before))))
-    return state, f"pruned the empty entries that 0.12.19 left in {pruned} (backup {done.entry.id})"
+    pruned = _modules(list(filter(gone, _empty(done.before.state))))
+    return state, f"pruned the empty entries that 0.12.19 left in {pruned}{done.backup}"
 
 
 def _confirm_alive(call: Call, modules: list[str]) -> tuple["State", str]:

@@ -14,8 +14,8 @@ from tfshim.terraform.call import Call
 from tfshim.terraform.streams import Result
 
 
-def _key(plan: str) -> str:
-    return f"state of\0{os.path.realpath(plan)}"
+def _key(call: Call, plan: str) -> str:
+    return f"state of\0{os.path.realpath(plan)}\0{call.workspace}"
 
 
 def recover(call: Call, run: Run) -> Result:
@@ -23,7 +23,9 @@ def recover(call: Call, run: Run) -> Result:
     result, inputs = run(call), cache.Inputs()
     if result.status in (0, 2) and inputs.exists(plan := call.path(call.invocation.value("-out"))):
         stamp = backend.local_stamp(call)  # 0.11 does not always heed the flag
-        cache.remember(call.settings.cache_directory(), _key(plan), inputs, stamp and stamp.path)
+        cache.remember(
+            call.settings.cache_directory(), _key(call, plan), inputs, stamp and stamp.path
+        )
     return result
 
 
@@ -33,7 +35,7 @@ def _planned_from(call: Call) -> str:
     usual = backend.local_stamp(call)
     if usual is None:
         return ""
-    remembered = cache.recall(call.settings.cache_directory(), _key(call.saved_plan))
+    remembered = cache.recall(call.settings.cache_directory(), _key(call, call.saved_plan))
     if isinstance(remembered, str):
         return remembered if remembered != usual.path else ""
     try:
@@ -41,6 +43,10 @@ def _planned_from(call: Call) -> str:
     except ShimError:
         return ""
     if planned.lineage in ("", usual.lineage):
+        return ""
+    # A plan from another workspace or backend is Terraform's to refuse, whatever file it matches.
+    made = planfile.summary(call.saved_plan)
+    if not made or (made.backend, made.workspace) != ("local", call.workspace):
         return ""
     named = call.invocation.values("-state-out")[-1:] or cache.listing(
         call.directory, (".tfstate",)

@@ -7,27 +7,19 @@ stamp: `state pull` puts the puller's own version there.
 from tfshim.fixes import EVERY_RELEASE, Fix
 from tfshim.invocation import glance
 from tfshim.terraform import backend
-from tfshim.terraform.binary import release
 from tfshim.terraform.call import Call
 
 ID = "state-stamp"
 
 
 def refuse(call: Call) -> None:
-    stamp = backend.local_stamp(call)
-    if not (stamp and stamp.writer) or release(stamp.writer) >= min(
-        (0, 14), release(call.binary.version)
-    ):
-        return
-    if call.invocation.enabled("-dry-run") or (
-        backend.in_use(call).type != "local" and not backend.names_a_file(call)
-    ):
+    if call.invocation.enabled("-dry-run") or not (stamp := backend.stamp_at_risk(call)):
         return
     from tfshim.guard import approval
 
     reason = (
         f"Terraform {stamp.writer} wrote {stamp.path}. Once {call.binary} writes it, "
-        f"{stamp.writer} can never read it again. To stay, run `tfshim pin {stamp.writer}`."
+        f"{stamp.writer} cannot read it. To stay, run `tfshim pin {stamp.writer}`."
     )
     approval.demand(call, ID, reason, [stamp.lineage, stamp.writer, call.binary.version])
 

@@ -52,7 +52,7 @@ def check(call: Call, read: Callable[[], Reading], reviewed: bool, locked: bool 
         no_code = "Nothing was changed. There is no code for it, as the state cannot be read."
         raise Refusal(ID, f"{said}\n{no_code}\n{advice}")
     else:
-        facts = [f"{c.action} {c.address} {c.deposed}" for c in changes if c.action != "create"]
+        facts = [f"{c.action} {c.address} {c.deposed}" for c in changes if c.destroys]
         approval.demand(call, ID, said, [identity, *facts], advice)
 
 

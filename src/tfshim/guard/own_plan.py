@@ -12,7 +12,7 @@ from tfshim.invocation.parse import APPROVING_FLAGS, flag
 from tfshim.terraform import diagnostics
 from tfshim.terraform.call import Call, run
 from tfshim.terraform.plan_text import PlanText
-from tfshim.terraform.streams import Filter, Result, chained, hide
+from tfshim.terraform.streams import Filter, Result, hide
 
 _APPLY_ONLY = (*APPROVING_FLAGS, "-state-out", "-backup", "-suppress-forget-errors", "-json-into")
 _UNSET = r"No value for required variable|Required variable not set|Unassigned variable"
@@ -50,7 +50,7 @@ def _planning(call: Call) -> Call:
 
 def _plan(call: Call, runner: Callable[[Call], Result], show: Filter) -> tuple[Result, PlanText]:
     text = PlanText(call.binary)
-    return runner(call._replace(show=chained(text.feed, show), hold_errors=True)), text
+    return runner(call.watched(text.feed)._replace(show=show, hold_errors=True)), text
 
 
 def _failed(planned: Result, text: PlanText) -> bool:

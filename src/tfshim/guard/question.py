@@ -24,8 +24,10 @@ def answered(call: Call, reviewed: bool) -> Result:
     call = call.instead(pipes.keep_stdin(call.invocation, call.directory))
     with HeldInput() as stdin:
         asked = _Conversation(call, reviewed, stdin)
-        show = chained(asked.plan.feed, chained(asked.screen, call.show))
-        result = run(_asking(call)._replace(show=show), Dialogue(stdin, asked.steps()))
+        shown = (
+            _asking(call).watched(asked.plan.feed)._replace(show=chained(asked.screen, call.show))
+        )
+        result = run(shown, Dialogue(stdin, asked.steps()))
     if asked.objection:
         raise asked.objection
     return result

@@ -23,7 +23,7 @@ class Verdict(NamedTuple):
 def judge(changes: list[Change], policy: Policy) -> Verdict:
     verdict = Verdict([], [], [])
     for change in changes:
-        if change.action == "create":
+        if not change.destroys:
             continue
         names = filter(None, (change.address, change.previous))
         guards = (patterns.matching(policy.protect, name, change.type) for name in names)

@@ -6,10 +6,10 @@ import os
 from tfshim import files
 from tfshim.errors import ShimError
 from tfshim.moves import movesfile
-from tfshim.moves.rehearsal import rehearse
 from tfshim.moves.search import Changes, Outcome
 from tfshim.state import move, stores, transaction
 from tfshim.state.document import State
+from tfshim.state.rehearsal import rehearse
 from tfshim.terraform.call import Call
 
 
@@ -47,7 +47,7 @@ def apply(store: stores.Store, rehearsed: State, routes: move.Routes) -> str:
         return move.moved(state, routes)
 
     done = transaction.change(store, "moves", edit)
-    return done.entry.id if done else ""
+    return done.id if done else ""
 
 
 def write_blocks(call: Call, state: State, outcome: Outcome) -> str:

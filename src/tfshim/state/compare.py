@@ -1,11 +1,15 @@
 """Comparing states by what they hold. Terraform reorders and reformats them at will."""
 
 import hashlib
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import msgspec
 
 from tfshim.invocation.address import index
-from tfshim.state.document import Fields, State, field
+from tfshim.state.document import Fields, Snapshot, State, emptied, field
+from tfshim.terraform.binary import release
 
 # Terraform keeps these as they are. It may add, drop or reorder the rest of an instance.
 _ESSENCE = ("status", "schema_version", "attributes", "attributes_flat")
@@ -26,14 +30,101 @@ def contents(state: State) -> Contents:
     return found | _legacy_contents(state)
 
 
-def _legacy_contents(state: State) -> Contents:
-    found = {}
+def legacy_entries(state: State, part: str) -> Iterator[tuple[str, list[str], str, msgspec.Raw]]:
+    """The "resources" or "outputs" of a 0.11 state: full name, module path, key and value."""
     for module in field(state.fields, "modules", list[Fields] | None, None) or []:
-        prefix = "".join(f"module.{name}." for name in field(module, "path", list[str], [])[1:])
-        for part, label in (("resources", ""), ("outputs", "output.")):
-            for name, value in (field(module, part, Fields | None, None) or {}).items():
-                found[prefix + label + name] = _digest(value)
+        path = field(module, "path", list[str], [])
+        prefix = "".join(f"module.{name}." for name in path[1:]) + "output." * (part == "outputs")
+        for key, value in (field(module, part, Fields | None, None) or {}).items():
+            yield prefix + key, path, key, value
+
+
+def _legacy_contents(state: State) -> Contents:
+    entries = (*legacy_entries(state, "resources"), *legacy_entries(state, "outputs"))
+    return {name: _digest(value) for name, _, _, value in entries}
+
+
+def modern(name: str) -> str:
+    """0.11 stores `r[1]` as `r.1`."""
+    return re.sub(r"\.(\d+)$", r"[\1]", name)
+
+
+class Object(NamedTuple):
+    """What stays the same in an object when it moves, or is updated or upgraded."""
+
+    type: str
+    id: str
+
+    @property
+    def is_unique(self) -> bool:
+        return self.id not in ("", "-", "none")  # as in `random_password`
+
+
+class _Identified(msgspec.Struct):
+    id: Any = None
+
+
+def objects(state: State) -> dict[str, Object]:
+    """The managed objects by their addresses, in either format."""
+    found = {}
+    for resource in (r for r in state.resources if r.address.mode == "managed"):
+        name = str(resource.address)
+        for instance in resource.instances:
+            part = "attributes" if "attributes" in instance.fields else "attributes_flat"
+            values = field(instance.fields, part, _Identified | None, None) or _Identified()
+            deposed = f" (deposed {instance.deposed})" if "deposed" in instance.fields else ""
+            found[name + index(instance.key) + deposed] = Object(
+                resource.address.type, str(values.id or "")
+            )
+    for name, _, key, value in legacy_entries(state, "resources"):
+        if not key.startswith("data."):
+            primary = field(field({"": value}, "", Fields, {}), "primary", _Identified | None, None)
+            found[modern(name)] = Object(key.partition(".")[0], str((primary and primary.id) or ""))
     return found
+
+
+def turnover(before: State, after: State) -> tuple[set[str], set[str]]:
+    """The addresses that lost their object, and those that got one. A replacement is in both."""
+    old, new = objects(before), objects(after)
+    if before.version != after.version:  # 0.11 gave a resource with `count = 1` no index
+        old, new = ({n.removesuffix("[0]"): o for n, o in each.items()} for each in (old, new))
+    return {n for n, _ in old.items() - new.items()}, {n for n, _ in new.items() - old.items()}
+
+
+def layout(state: State) -> int:
+    """Which generation of the format: 0.11's, 0.12's, or that with providers' sources."""
+    if state.version < 4:
+        return 0
+    legacy = any(re.search(r"/-/|provider\.", resource.provider) for resource in state.resources)
+    return 1 if legacy or (0, 12) <= release(state.writer) < (0, 13) else 2
+
+
+def upgraded(before: State, after: State) -> bool:
+    """Whether the release that wrote the one cannot read the other. A pull hides the old stamp."""
+    if not (before.fields and after.fields):
+        return False
+    restamped = release(before.writer) < min(release(after.writer), (0, 14))
+    return (
+        restamped
+        or layout(before) < layout(after)
+        or any("/-/" in r.provider for r in before.resources)
+    )
+
+
+def as_before(now: State, old: Snapshot) -> State:
+    """What to write over `now` so that it holds what the backup holds."""
+    if not old.state.fields:
+        return emptied(now)
+    if not now.fields:
+        return old.state
+    if now.writer != old.state.writer and min(map(release, (now.writer, old.state.writer))) < (
+        0,
+        14,
+    ):
+        return old.state._replace(verbatim=old.data)
+    return old.state._replace(
+        writer=now.writer, serial=now.serial, lineage=now.lineage or old.state.lineage
+    )
 
 
 def _digest(*parts: msgspec.Raw) -> bytes:

@@ -64,6 +64,7 @@ class State(NamedTuple):
     fields: Fields
     # By id(), each resource as it was read, with its text. One that no edit replaced keeps that.
     originals: Mapping[int, tuple[Resource, Raw]] = MappingProxyType({})
+    verbatim: bytes = b""  # if set, this is written, to give an old release its own file back
 
     def objects(self) -> Iterator[tuple[Address, Instance]]:
         for resource in self.resources:
@@ -85,6 +86,17 @@ class State(NamedTuple):
 
 
 ABSENT = State(4, "", 0, "", (), {})
+
+
+def emptied(state: State) -> State:
+    root = {"path": ["root"], "outputs": {}, "resources": {}, "depends_on": []}
+    fields = {"outputs": raw({})} if state.version >= 4 else {"modules": raw([root])}
+    return state._replace(resources=(), fields=fields)
+
+
+class Snapshot(NamedTuple):
+    data: bytes
+    state: State
 
 
 @functools.lru_cache(maxsize=1)  # the fixes of one command read the same state in turn
@@ -137,6 +149,9 @@ def encode(state: State) -> bytes:
 
 def pieces(state: State) -> Iterator[Piece]:
     """The document as indented JSON, a piece at a time, so that it is never in memory twice."""
+    if state.verbatim:
+        yield state.verbatim
+        return
     head = {"version": state.version, "terraform_version": state.writer or None}
     head |= {"serial": state.serial, "lineage": state.lineage}
     members: dict[str, object] = {name: value for name, value in head.items() if value is not None}

@@ -1,147 +1,153 @@
-"""The backups: one copy of the state from before each write, with a record beside it."""
+"""The stored history: one record for each operation, and a backup of each state that it wrote."""
 
+import json
 import os
-import re
-import time
 from contextlib import suppress
 
 import msgspec
+from msgspec.structs import replace
 
 from tfshim import cache, files
-from tfshim.errors import ShimError, describe
+from tfshim.errors import ShimError
 from tfshim.settings import Settings
-from tfshim.state import stores
-from tfshim.state.document import State
-from tfshim.state.stores import Snapshot, Store
-from tfshim.terraform.binary import release
+from tfshim.state import document, localfile, places
+from tfshim.state.document import Snapshot
+from tfshim.terraform import backend
+from tfshim.terraform.call import Call
 
-FORMAT = 1
-MOST_PER_STATE = 100
+FORMAT = 2
 
 
-class Entry(msgspec.Struct, frozen=True, kw_only=True):
-    """What is known about one write. It holds no value from state, variables or the backend."""
+class Write(msgspec.Struct, kw_only=True):
+    """One state's part in an operation."""
 
-    format: int = FORMAT
-    id: str
-    time: float
-    action: str  # a fix id or a command
-    directory: str
-    workspace: str
+    place: str  # see `places`; format 1 did not record that of a backend
     location: str  # a file's path, or a backend's type
-    lineage: str
-    serial: int  # before the write
-    days: int  # how long to keep it
-    # The fingerprint of what the write left. Empty if the shim could not see how it ended.
-    result: str = ""
-    obstacle: str = ""  # why it cannot be undone
+    workspace: str
+    backup: str  # the name of the copy from before, if one is kept
+    serial: int  # before
+    lineage: str  # after
+    result: str = ""  # the fingerprint of what the operation left, or was about to leave
 
     @property
     def is_file(self) -> bool:
         return os.path.isabs(self.location)
 
-    @property
-    def place(self) -> tuple[str, str, str]:
-        return self.directory, self.workspace, self.location
+    def __str__(self) -> str:
+        if self.is_file:
+            return self.location.removeprefix(os.getcwd() + os.sep)
+        return f"the {self.location} backend" + f"'s workspace {self.workspace}" * (
+            self.workspace != "default"
+        )
 
 
-def folder(settings: Settings) -> str:
-    return settings.data_directory("history")
+class Record(msgspec.Struct, kw_only=True):
+    """One command. It holds addresses, and no value from state, variables or the backend."""
+
+    format: int = FORMAT
+    id: str
+    sequence: int = 0  # orders the records, whatever the clock did
+    time: float
+    clock: str = ""  # see `expiry.clock`
+    days: int  # how long to keep it
+    action: str  # a command or a fix id
+    names: list[str] = []  # the addresses that the command named
+    directory: str
+    home: str = ""  # the place of that directory's own state at the time
+    writes: list[Write] = []
+    finished: bool = False
+    obstacle: str = ""  # why it cannot be undone
+    destroyed: list[str] = []  # the objects that an apply really destroyed
+    undoes: str = ""  # the id of the operation that this one takes back
 
 
-def backup_path(settings: Settings, entry_id: str) -> str:
-    return os.path.join(folder(settings), f"{entry_id}.tfstate")
+def path(settings: Settings, name: str) -> str:
+    return os.path.join(settings.history_directory(), name)
 
 
-def begin(store: Store, action: str, before: Snapshot) -> Entry:
-    """Keep a backup, or raise: with no backup there is no edit."""
-    call, now = store.call, time.time()
-    if stores.encrypted(call):
-        raise ShimError("the state is encrypted, and tfshim never stores a decrypted backup.")
-    entry = Entry(
-        id=time.strftime("%Y%m%d-%H%M%S-", time.gmtime(now)) + os.urandom(3).hex(),
-        time=now,
-        action=action,
-        directory=call.directory,
-        workspace=call.workspace,
-        location=store.location,
-        lineage=before.state.lineage,
-        serial=before.state.serial,
-        days=call.settings.history_days,
-    )
-    try:
-        files.private_directory(folder(call.settings))
-        files.publish(backup_path(call.settings, entry.id), before.data)
-        _save(call.settings, entry)
-    except OSError as error:
-        discard(call.settings, entry.id)
-        raise ShimError(
-            f"cannot keep a backup in {folder(call.settings)} ({describe(error)}). "
-            "Free some space, or set TFSHIM_HOME to a writable directory."
-        ) from None
-    return entry
+def save(settings: Settings, record: Record) -> None:
+    # The standard library writes what msgspec will not: a path that is not UTF-8.
+    text = json.dumps(record, default=msgspec.structs.asdict)
+    files.publish(path(settings, f"{record.id}.json"), text.encode())
 
 
-def finish(
-    settings: Settings, entry: Entry, before: State, after: State, result: str, obstacle: str = ""
-) -> Entry:
-    if _upgraded(before, after):
-        obstacle = "it upgraded the state to a newer Terraform, and there is no way back"
-    outcome = {"lineage": after.lineage, "result": result, "obstacle": obstacle}
-    entry = msgspec.structs.replace(entry, time=time.time(), **outcome)
-    with suppress(OSError):  # the write is done; the record then says its end is unknown
-        _save(settings, entry)
-        _expire(settings, entry)
-    return entry
+def discard(settings: Settings, record: Record) -> None:
+    backups = [write.backup for write in record.writes if write.backup]
+    ids = {record.id, *(name.partition(".")[0] for name in backups)}
+    for name in (*backups, *(f"{each}.json" for each in ids)):
+        files.discard(path(settings, name))
 
 
-def _upgraded(before: State, after: State) -> bool:
-    """A pull hides the old version stamp, but not the old provider addresses."""
-    if not before.lineage:
-        return False
-    old, new = release(before.writer)[:2], release(after.writer)[:2]
-    legacy = any("/-/" in resource.provider for resource in before.resources)
-    return legacy or before.version != after.version or old < min(new, (0, 14))
+def backup(settings: Settings, write: Write) -> Snapshot:
+    where = path(settings, write.backup)
+    if not os.path.isfile(where):  # a backup that is gone must not read as an absent state
+        raise ShimError(f"there is no backup of {write} from then. See `tfshim history`.")
+    return Snapshot(data := localfile.read(where), document.decode(data, where))
 
 
-def discard(settings: Settings, entry_id: str) -> None:
-    files.discard(_record_path(settings, entry_id))
-    files.discard(backup_path(settings, entry_id))
-
-
-def entries(settings: Settings) -> list[Entry]:
+def records(settings: Settings) -> list[Record]:
     """Every readable record, newest first."""
-    found = []
-    for name in cache.listing(folder(settings), (".json",)):
+    from tfshim.state import history_format_1
+
+    found, older = [], []
+    for name in cache.listing(settings.history_directory(), (".json",)):
         with (
-            suppress(OSError, msgspec.DecodeError),
-            open(os.path.join(folder(settings), name), "rb") as file,
+            suppress(OSError, ValueError, KeyError, TypeError, msgspec.ValidationError),
+            open(path(settings, name), "rb") as file,
         ):
-            entry = msgspec.json.decode(file.read(), type=Entry)
-            if entry.format == FORMAT and name == f"{entry.id}.json":
-                found.append(entry)
-    return sorted(found, key=lambda entry: entry.time, reverse=True)
+            fields = json.load(file)
+            if name == f"{fields['id']}.json" and fields["format"] == FORMAT:
+                found.append(msgspec.convert(fields, Record))
+            elif name == f"{fields['id']}.json" and fields["format"] == 1:
+                older.append(msgspec.convert(history_format_1.converted(fields), Record))
+    found += history_format_1.joined(older)
+    return sorted(found, key=lambda record: (record.sequence, record.time), reverse=True)
 
 
-def _record_path(settings: Settings, entry_id: str) -> str:
-    return os.path.join(folder(settings), f"{entry_id}.json")
+def of_state(call: Call) -> list[Record]:
+    """The operations that wrote this directory's state, or that were run on top of it."""
+    home = places.home(call)
+    return [record for record in seen_from(call) if home in (record.home, *places_of(record))]
 
 
-def _save(settings: Settings, entry: Entry) -> None:
-    files.publish(_record_path(settings, entry.id), msgspec.json.encode(entry))
+def places_of(record: Record) -> list[str]:
+    return [write.place for write in record.writes]
 
 
-def _expire(settings: Settings, latest: Entry) -> None:
-    """Age is judged by each record's own limit, so that one project cannot expire another's."""
-    known = entries(settings)
-    same_state = [e for e in known if e.place == latest.place]
-    too_old = [e for e in known if latest.time - e.time > e.days * 86400]
-    for entry in same_state[MOST_PER_STATE:] + too_old:
-        discard(settings, entry.id)
-    # What a kill left half written holds secrets too. A record of a later format keeps its backup.
-    for name in cache.listing(folder(settings), (".part", ".tfstate")):
-        path = os.path.join(folder(settings), name)
-        recorded = os.path.exists(_record_path(settings, name.removesuffix(".tfstate")))
-        ours = re.match(r"\.?\d{8}-\d{6}-[0-9a-f]{6}\.", name)
-        if ours and not recorded and latest.time - os.path.getmtime(path) > latest.days * 86400:
-            os.unlink(path)
+def seen_from(call: Call) -> list[Record]:
+    """Every record, with the places that only this directory can tell filled in."""
+    home = places.home(call)
+    return [_adopted(call, home, _followed(call, record)) for record in records(call.settings)]
+
+
+def _followed(call: Call, record: Record) -> Record:
+    """A local state goes with its checkout. It is known again by its path there and its lineage."""
+
+    def here(place: str) -> str:
+        with suppress(ValueError):  # on Windows, another drive
+            return os.path.normpath(call.path(os.path.relpath(place, record.directory)))
+        return place
+
+    def moved(write: Write) -> bool:
+        gone = write.is_file and not os.path.exists(write.location)
+        return gone and backend.stamp(here(write.location)).lineage == (write.lineage or None)
+
+    if record.directory == call.directory or not any(map(moved, record.writes)):
+        return record
+    writes = [
+        replace(w, place=here(w.location), location=here(w.location)) if moved(w) else w
+        for w in record.writes
+    ]
+    home = here(record.home) if os.path.isabs(record.home) else record.home
+    return replace(record, directory=call.directory, home=home, writes=writes)
+
+
+def _adopted(call: Call, home: str, record: Record) -> Record:
+    """Format 1 knew a backend only by its directory, its workspace and its type."""
+    ours = (record.directory, record.writes[0].workspace) == (call.directory, call.workspace)
+    if record.format == FORMAT or not ours:
+        return record
+    kind = backend.in_use(call).type
+    writes = [replace(w, place=home) if w.location == kind else w for w in record.writes]
+    # A push went to the state that the directory had then, which need not be today's.
+    return replace(record, home="" if "push" in record.action else home, writes=writes)

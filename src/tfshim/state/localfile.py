@@ -15,6 +15,7 @@ from tfshim.state.locks import Locked, patiently
 MAX_BYTES = 1024**3
 # Whatever its -lock-timeout, Terraform waits only for a lock whose holder has left an id.
 _LOCK_INFO = b'{"ID": "tfshim", "Operation": "edit", "Who": "tfshim"}'
+_held: set[str] = set()
 
 
 def read(path: str) -> bytes:
@@ -45,6 +46,32 @@ def locked(path: str, invocation: Invocation) -> Iterator[FileIO]:
                 publish(info := _info_path(path), _LOCK_INFO, mode=0o644, durable=False)
                 stack.callback(discard, info)
         yield file
+
+
+@contextmanager
+def held(path: str) -> Iterator[None]:
+    """Make an empty file, and hold its lock. The system lets go of that when the process dies."""
+    with FileIO(path, "r+", opener=private_opener) as file:
+        with suppress(OSError, Locked):  # not every file system has locks
+            _lock(file.fileno())
+        _held.add(path)
+        try:
+            yield
+        finally:
+            _held.remove(path)
+
+
+def is_held(path: str) -> bool:
+    if path in _held:  # a process can take its own lock, and would lose it on closing the file
+        return True
+    try:
+        with FileIO(path, "r+") as file:
+            _lock(file.fileno())
+    except Locked:
+        return True
+    except OSError:
+        pass
+    return False
 
 
 def _info_path(path: str) -> str:

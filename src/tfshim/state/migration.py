@@ -1,14 +1,19 @@
 """Both ends of a state migration, read in a private directory before `init` copies anything."""
 
+import functools
 import json
 import os
-from typing import NamedTuple
+import sys
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 from tfshim import files, scratch
-from tfshim.invocation.parse import Flag, Invocation
-from tfshim.state import stores
-from tfshim.state.document import State
-from tfshim.terraform import backend, config
+from tfshim.errors import ShimError
+from tfshim.invocation.parse import VARIABLE_FLAGS, Flag, Invocation
+from tfshim.state import compare, places, stores
+from tfshim.state.document import Snapshot, State
+from tfshim.state.stores import Store
+from tfshim.terraform import backend, config, syntax
 from tfshim.terraform.ask import ask, failure
 from tfshim.terraform.backend import Backend
 from tfshim.terraform.call import Call
@@ -17,25 +22,91 @@ from tfshim.terraform.call import Call
 _PINS = ("TFENV_TERRAFORM_VERSION", "ASDF_TERRAFORM_VERSION", "MISE_TERRAFORM_VERSION")
 
 
-class Copy(NamedTuple):
-    workspace: str
-    source: State
-    destination: State
+class End(NamedTuple):
+    store: Store
+    snapshot: Snapshot
 
 
-def copies(call: Call) -> list[Copy]:
-    """Each workspace that has a state at the destination and one to put in its place."""
-    old = None if call.invocation.enabled("-reconfigure") else backend.recorded(call)
-    old = _anchored(call, old or Backend("local", {}))
-    if old.type == "local" and not any(map(os.path.exists, old.config.values())):
-        return []
+class Migration(NamedTuple):
+    overwrites: list[tuple[End, End]]  # each a source, and the other state that it would replace
+    erases: list[End]  # a first migration empties every local state, copied or not
+
+
+def _source(call: Call) -> Backend | None:
+    """The recorded backend that `init` would copy from. None means the local files."""
+    return None if call.invocation.enabled("-reconfigure") else backend.recorded(call)
+
+
+def intended(call: Call) -> Backend | None:
+    """The backend that the configuration and the flags ask for, if that is plain to see."""
+    if not (block := config.setting(call, "backend", "cloud")):
+        return Backend("local", {})
+    try:
+        settings: dict[str, Any] = json.loads(block.source) if block.source.startswith("{") else {}
+        if not settings:
+            (parsed,), _ = syntax.read_hcl(block.source)
+            settings = _constants(parsed) | {
+                inner.kind: _constants(inner) for inner in parsed.blocks
+            }
+        for given in call.repeatable().invocation.values("-backend-config"):
+            name, equals, text = given.partition("=")
+            settings |= (
+                {name: text} if equals else syntax.constants(files.read_text(call.path(name)))
+            )
+    except (ValueError, RecursionError, ShimError):
+        return None
+    return Backend(block.labels[0] if block.labels else block.kind, settings)
+
+
+def _constants(block: syntax.Block) -> dict[str, object]:
+    return syntax.constants("\n".join(f"{n} = {v.source}" for n, v in block.attributes.items()))
+
+
+def may_move(call: Call) -> bool:
+    """A quick look, with no call. It says no only where nothing can be copied to another place."""
+    old = _anchored(call, _source(call) or Backend("local", {}))
+    if old.type == "local" and not _local_ends(call, old):
+        return False
+    new = intended(call)
+    return not new or places.digest(call, _anchored(call, new)) != places.digest(call, old)
+
+
+def foreseen(call: Call) -> Migration:
+    """What `init` would overwrite and erase, were it to copy."""
+    return _foreseen(call._replace(stdin="", hold_errors=False, show=None, watchers=()))
+
+
+@functools.cache  # the refusal and the backup ask in turn
+def _foreseen(call: Call) -> Migration:
+    old = _anchored(call, _source(call) or Backend("local", {}))
     private = _initialised(call)
     new = _anchored(call, backend.in_use(private))
-    if new == old:
-        return []
-    there = _states(private, new)
-    here = _states(private, old) if there else {}
-    return [Copy(name, here[name], there[name]) for name in there if name in here]
+    if places.digest(call, new) == places.digest(call, old):
+        return Migration([], [])
+    (there, several), (here, _) = _ends(call, private, new), _ends(call, private, old)
+    # A backend with one state gets the selected workspace, and no other.
+    routes = {name: name for name in here} if several else {call.workspace: "default"}
+    if len(here) == len(there) == 1 and "cloud" in (old.type, new.type):
+        routes = dict(zip(here, there, strict=True))  # there the one workspace has its own name
+    pairs = [(here[a], there[b]) for a, b in routes.items() if a in here and b in there]
+    return Migration(
+        [
+            (a, b)
+            for a, b in pairs
+            if len({compare.fingerprint(compare.contents(e.snapshot.state)) for e in (a, b)}) > 1
+        ],
+        [] if _source(call) else list(here.values()),
+    )
+
+
+def holds_all(call: Call, states: list[State]) -> bool:
+    """Whether each of these states is now that of a workspace in the directory's backend."""
+    if not states:
+        return True
+    ends = _ends(call, call, _anchored(call, backend.in_use(call)))[0].values()
+    return all(
+        any(not any(compare.turnover(old, end.snapshot.state)) for end in ends) for old in states
+    )
 
 
 def _anchored(call: Call, found: Backend) -> Backend:
@@ -45,47 +116,71 @@ def _anchored(call: Call, found: Backend) -> Backend:
     return Backend("local", {k: call.path(found.config.get(k) or v) for k, v in defaults.items()})
 
 
-def _initialised(call: Call) -> Call:
-    """A directory that has the new backend and nothing else."""
-    block = config.setting(call, "backend", "cloud")
-    if block and block.source.startswith("{"):
-        body = json.loads(block.source)
-        document = {"terraform": {block.kind: {block.labels[0]: body} if block.labels else body}}
-        main = scratch.save("main.tf.json", json.dumps(document).encode())
+def _local_ends(call: Call, where: Backend) -> dict[str, Store]:
+    folder = where.config["workspace_dir"]
+    paths = {
+        name: os.path.join(folder, name, backend.STATE) for name in backend.local_workspaces(folder)
+    }
+    paths["default"] = where.config["path"]
+    used = (name for name, path in paths.items() if os.path.isfile(path) and os.path.getsize(path))
+    return {name: stores.FileStore(call.in_workspace(name), paths[name]) for name in used}
+
+
+def _ends(call: Call, private: Call, where: Backend) -> tuple[dict[str, End], bool]:
+    """The states that hold something, by workspace, and whether there can be more than one."""
+    if where.type == "local" and not stores.encrypted(call):
+        found, several = _local_ends(call, where), True
     else:
-        source = block.source if block else 'backend "local" {}'
-        main = scratch.save("main.tf", f"terraform {{\n{source}\n}}\n".encode())
-    folder = os.path.dirname(main)
-    variables = {"TF_DATA_DIR": ".terraform", "TF_WORKSPACE": ""} | dict.fromkeys(
-        _PINS, call.binary.version
-    )
+        names = stores.workspaces(private := backend.switched(private, where))
+        found = {
+            n: stores.BackendStore(private.in_workspace(n), where.type)
+            for n in names or ["default"]
+        }
+        several = names is not None
+    ends = {name: End(store, store.read()) for name, store in found.items()}
+    return {
+        n: end for n, end in ends.items() if any(compare.contents(end.snapshot.state).values())
+    }, several
 
-    def absolute(_: Flag, value: str) -> str:
-        return call.path(value) if value and "=" not in value else value
 
-    given = call.repeatable().invocation.only("-backend-config")
+def _initialised(call: Call) -> Call:
+    """A directory that has the new backend, and what OpenTofu needs to evaluate its settings."""
+    inner = [config.setting(call, "backend", "cloud"), config.setting(call, "encryption")]
+    texts = [syntax.as_file(block, "terraform") for block in inner if block]
+    if call.binary.since(None, tofu="1.8"):
+        root = config.root(call, "variable|locals")
+        texts += map(syntax.as_file, [*root.all("variable"), *root.all("locals")])
+    if not inner[0]:
+        texts.append('terraform {\n  backend "local" {}\n}\n')
+
+    def absolute(flag: Flag, value: str) -> str:
+        return call.path(value) if flag.name != "-var" and value and "=" not in value else value
+
+    given = call.repeatable().invocation.only("-backend-config", *VARIABLE_FLAGS)
+    return attached(call, texts, Invocation(flags=given).with_values(absolute).flags)
+
+
+def attached(call: Call, texts: list[str], flags: tuple[Flag, ...] = ()) -> Call:
+    """Record a backend in a private directory that has these configuration files and no other."""
+    os.mkdir(folder := scratch.path("configuration"))
+    for number, text in enumerate(texts):
+        name = f"{number}.tf.json" if text.startswith("{") else f"{number}.tf"
+        files.publish(os.path.join(folder, name), text.encode(), durable=False)
+    # Variable files and certificates are found by their relative paths.
+    for entry in os.scandir(call.directory) if sys.platform != "win32" else ():
+        if not entry.name.startswith((".terraform", backend.STATE)) and not entry.name.endswith(
+            config.SUFFIXES
+        ):
+            with suppress(OSError):
+                os.symlink(entry.path, os.path.join(folder, entry.name))
+    variables = {"TF_DATA_DIR": ".terraform", "TF_WORKSPACE": ""}
+    variables |= dict.fromkeys(_PINS, call.binary.version)
     # The flags stay with the call, so that those from TF_CLI_ARGS go back into the environment.
-    settings = Invocation((f"-chdir={folder}",), "init", given).with_values(absolute)
-    private = Call(call.binary, call.settings, settings, variables=tuple(variables.items()))
+    invocation = Invocation((f"-chdir={folder}",), "init", flags)
+    private = Call(call.binary, call.settings, invocation, variables=tuple(variables.items()))
     # With no providers to be found it fails, offline, once it has recorded the backend.
-    nowhere = files.private_directory(os.path.join(folder, "none"))
-    result = ask(private, "init", "-input=false", f"-plugin-dir={nowhere}", *settings.arguments)
+    nowhere = files.private_directory(scratch.path("none"))
+    result = ask(private, "init", "-input=false", f"-plugin-dir={nowhere}", *invocation.arguments)
     if not backend.recorded(private):
         raise failure("init", result)
     return private
-
-
-def _states(private: Call, where: Backend) -> dict[str, State]:
-    record = backend.record_path(private)
-    backend.repoint(record, record, where)
-    found = {}
-    listed = ask(private, "workspace", "list")
-    if listed.status and b"not supported" not in listed.stderr:
-        raise failure("workspace list", listed)
-    for line in listed.stdout.decode().splitlines() if not listed.status else ["* default"]:
-        if line[:2] in ("* ", "  ") and (name := line[2:].strip()):
-            inside = private._replace(variables=(*private.variables, ("TF_WORKSPACE", name)))
-            state = stores.BackendStore(inside, where.type).read().state
-            if state.resources or b'"primary"' in bytes(state.fields.get("modules", b"")):
-                found[name] = state
-    return found

@@ -108,7 +108,7 @@ def take(state: State, wanted: Routes) -> State:
     return state.with_resources(left)
 
 
-def put(state: State, origin: State, wanted: Routes) -> State:
+def put(state: State, origin: State, wanted: Routes, forget: bool = True) -> State:
     """The state with what moves out of `origin` added."""
     entries = {resource.address: resource for resource in state.resources}
     taken = {place for place, _ in state.objects()}
@@ -131,7 +131,7 @@ def put(state: State, origin: State, wanted: Routes) -> State:
         each = each_mode(instances[-1].key) if writes_each else ""
         together = tuple(sorted(entry.instances, key=_instance_order))
         entries[place] = entry._replace(instances=together, each=each)
-    return forgetting(state.with_resources(entries.values()), wanted)
+    return forgetting(state.with_resources(entries.values()), wanted if forget else ())
 
 
 def _with_one_provider(entry: Resource) -> Resource:

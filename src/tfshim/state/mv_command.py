@@ -7,9 +7,10 @@ import uuid
 from tfshim import files, notes
 from tfshim.errors import ShimError
 from tfshim.invocation.address import Address
-from tfshim.state import document, history, move, stores, transaction
+from tfshim.state import document, move, operation, stores, transaction
 from tfshim.state.document import State
 from tfshim.state.move import Move
+from tfshim.state.transaction import Done, Step
 from tfshim.terraform import diagnostics
 from tfshim.terraform.call import Call
 from tfshim.terraform.streams import Result
@@ -23,23 +24,28 @@ def perform(call: Call, fix_id: str, wanted: Move, failed: Result) -> Result:
     origin = source.read().state
     if origin.version < 4:
         raise ShimError("the state is in 0.11's format. Run `terraform refresh` with it first.")
-    routes = move.routes(origin, [wanted], elsewhere)
+    move.routes(origin, [wanted], elsewhere)  # a dry run fails where a real one would
     dry = call.invocation.enabled("-dry-run")
 
-    def within(state: State) -> State:
-        return move.moved(state, move.routes(state, [wanted]))
+    def steps() -> list[Step]:
+        before = source.read()
+        if not elsewhere:
+            return [
+                Step(source, before, move.moved(before.state, move.routes(before.state, [wanted])))
+            ]
+        routes, there = move.routes(before.state, [wanted], elsewhere), target.read()
+        blank = State(
+            4, call.binary.version, 0, str(uuid.uuid4()), (), {"outputs": document.raw({})}
+        )
+        arrived = move.put(there.state if there.state.lineage else blank, before.state, routes)
+        return [Step(target, there, arrived), Step(source, before, move.take(before.state, routes))]
 
-    def arrive(state: State) -> State:
-        if not state.lineage:
-            blank = {"outputs": document.raw({})}
-            state = State(4, call.binary.version, 0, str(uuid.uuid4()), (), blank)
-        return move.put(state, origin, routes)
-
-    if elsewhere and not dry:  # in this order a failure leaves the object twice, never nowhere
-        _write(target, fix_id, arrive, call.invocation.value("-backup-out"))
     if not dry:
-        edit = (lambda state: move.take(state, routes)) if elsewhere else within
-        _write(source, fix_id, edit, call.invocation.value("-backup"))
+        with operation.recording(call, fix_id) as recorded:
+            *arrival, departure = transaction.change_all(recorded, steps)
+        _leave_a_backup(source, fix_id, departure, call.invocation.value("-backup"))
+        for done in arrival:
+            _leave_a_backup(target, fix_id, done, call.invocation.value("-backup-out"))
     lines = _lines(call, wanted, origin, "Would move" if dry else "Move")
     lines += [] if dry else [f"Successfully moved {len(lines)} object(s)."]
     shown = diagnostics.plain(failed.stdout).splitlines()
@@ -64,15 +70,13 @@ def _lines(call: Call, wanted: Move, origin: State, verb: str) -> list[str]:
     ]
 
 
-def _write(store: stores.Store, fix_id: str, edit: transaction.Edit, backup: str) -> None:
-    done = transaction.change(store, fix_id, edit)
-    if done and done.before.lineage and isinstance(store, stores.FileStore):
+def _leave_a_backup(store: stores.Store, fix_id: str, done: Done, backup: str) -> None:
+    """The file that Terraform itself would have left."""
+    if done.before.data and isinstance(store, stores.FileStore):
         usual = f"{store.path}.{int(time.time())}.backup"
-        with open(history.backup_path(store.call.settings, done.entry.id), "rb") as kept:
-            data = kept.read()
         path = store.call.path(usual if backup in ("", "-") else backup)
         try:  # not by a rename: `-backup=/dev/null` is how scripts ask for none
             with open(path, "wb", opener=files.private_opener) as file:
-                file.write(data)
+                file.write(done.before.data)
         except OSError as error:
             notes.note(fix_id, f"cannot write {path}: {error.strerror}. See `tfshim history`.")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tfshim.errors import ShimError
 from tfshim.state import compare, document, localfile
-from tfshim.state.document import State
+from tfshim.state.document import Snapshot, State
 from tfshim.state.locks import Locked, patiently
 from tfshim.terraform import backend, config, diagnostics
 from tfshim.terraform.ask import ask, early_variables, failure, kept
@@ -20,11 +20,6 @@ _LOST_RACE = ("same serial", "over newer state", "higher serial number", "lineag
 class Conflict(ShimError):
     def __init__(self) -> None:
         super().__init__("other writers keep changing the state. Try again when they are done.")
-
-
-class Snapshot(NamedTuple):
-    data: bytes
-    state: State
 
 
 class FileStore(NamedTuple):
@@ -55,7 +50,10 @@ class FileStore(NamedTuple):
 
     def swap(self, before: Snapshot, wanted: State) -> State | None:
         """Returns what is stored now, if that could be checked under the lock."""
-        wanted, old = wanted._replace(serial=before.state.serial + 1), memoryview(before.data)
+        wanted, old = (
+            wanted._replace(serial=max(before.state.serial, wanted.serial) + 1),
+            memoryview(before.data),
+        )
         with localfile.locked(self.path, self.call.invocation) as file:
             blocks = (old[at : at + _BLOCK] for at in range(0, len(old), _BLOCK))
             if not (localfile.is_at(file, self.path) and localfile.holds(file, blocks)):
@@ -86,7 +84,7 @@ class BackendStore(NamedTuple):
         # With these serials a push fails if anyone wrote since `before`. 0.11 accepts an equal
         # one, and adds one to that of any document that is not in its own layout.
         serial = before.state.serial + (1 if self.call.binary.since("0.12") else -1)
-        data = document.encode(wanted._replace(serial=serial))
+        data = document.encode(wanted._replace(serial=serial, verbatim=b""))
         locking = kept(self.call, "-lock") if self.call.binary.since("0.11.12") else []
         flags = [*locking, *kept(self.call, "-ignore-remote-version")]
 
@@ -150,6 +148,24 @@ def readable(call: Call) -> Store:
     store = source(call)
     legacy = isinstance(store, FileStore) and localfile.is_legacy(store.path)
     return through_terraform(call) if legacy and call.binary.since("0.12") else store
+
+
+def unflagged(call: Call) -> Call:
+    """The call as a command that names no file of its own, and so uses the directory's state."""
+    return call.instead(call.invocation.without("-state", "-state-out")._replace(command="plan"))
+
+
+def workspaces(call: Call) -> list[str] | None:
+    """None for a backend that has only one state."""
+    kind, settings = backend.in_use(call)
+    if kind == "local":
+        folder = call.path(settings.get("workspace_dir") or backend.WORKSPACES)
+        return ["default", *backend.local_workspaces(folder)]
+    listed = ask(call, "workspace", "list", *early_variables(call))
+    if listed.status and "not supported" not in diagnostics.flat(listed.stderr):
+        raise failure("workspace list", listed)
+    rows = re.findall(r"(?m)^[* ] (\S+)$", diagnostics.uncoloured(listed.stdout))
+    return None if listed.status else rows
 
 
 def past_own_lock(call: Call) -> Call:

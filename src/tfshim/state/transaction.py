@@ -1,12 +1,13 @@
 """The one way that the shim changes state: read, back up, edit, swap, verify, record."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from tfshim.errors import ShimError
-from tfshim.state import compare, history
-from tfshim.state.document import State
+from tfshim.state import compare, operation
+from tfshim.state.document import Snapshot, State
 from tfshim.state.locks import Locked
+from tfshim.state.operation import Operation, Tracked
 from tfshim.state.stores import Conflict, Store
 from tfshim.terraform import interrupts
 
@@ -15,13 +16,36 @@ ATTEMPTS = 10
 Edit = Callable[[State], State | None]
 
 
-class Change(NamedTuple):
-    before: State
+class Step(NamedTuple):
+    store: Store
+    before: Snapshot
+    wanted: State
+    original: bytes = b""  # the backup, where `before` is not what is stored
+
+
+class Done(NamedTuple):
+    where: str
+    before: Snapshot
     after: State
-    entry: history.Entry
+    id: str  # in the history; empty when no backup is kept
+
+    @property
+    def backup(self) -> str:
+        """Words to end a message with."""
+        return f" (backup {self.id})" if self.id else ""
 
 
-def change(store: Store, action: str, edit: Edit) -> Change | None:
+def change(store: Store, action: str, edit: Edit) -> Done | None:
+    def steps() -> list[Step]:
+        wanted = edit((before := store.read()).state)
+        return [Step(store, before, wanted)] if wanted and wanted != before.state else []
+
+    with operation.recording(store.call, action) as recorded:
+        return next(iter(change_all(recorded, steps)), None)
+
+
+def change_all(recorded: Operation, plan: Callable[[], Sequence[Step]]) -> list[Done]:
+    """Take all the steps or none. `plan` reads the states, and runs again after a lost race."""
     import tenacity
 
     retrying = tenacity.Retrying(
@@ -30,46 +54,87 @@ def change(store: Store, action: str, edit: Edit) -> Change | None:
         wait=tenacity.wait_random_exponential(multiplier=0.1, max=3),
         reraise=True,
     )
-    return retrying(_attempt, store, action, edit)
+    return retrying(lambda: _attempt(recorded, list(plan())))
 
 
-def _attempt(store: Store, action: str, edit: Edit) -> Change | None:
-    settings = store.call.settings
-    before = store.read()
-    wanted = edit(before.state)
-    if wanted is None or wanted == before.state:
-        return None
-    new, touched = compare.contents(wanted), compare.touched(before.state, wanted)
-    earlier = len(interrupts.received)
+def _attempt(recorded: Operation, steps: list[Step]) -> list[Done]:
+    if len(steps) > 1:  # add before removing, so that a kill leaves an object twice, never nowhere
+        steps.sort(key=lambda step: bool(compare.turnover(step.before.state, step.wanted)[0]))
+    earlier, known = len(interrupts.received), set(recorded.states)
+    done: list[tuple[Tracked, Step]] = []
     with interrupts.deferred():
-        entry = history.begin(store, action, before)
-        failure = stored = None
         try:
-            stored = store.swap(before, wanted)
-        except (Conflict, Locked):  # nothing was sent
-            history.discard(settings, entry.id)
-            raise
+            kept = [recorded.keep(step.store, step.before, step.original) for step in steps]
+            for tracked, step in zip(kept, steps, strict=True):
+                _write(recorded, tracked, step)
+                done.append((tracked, step))
         except (ShimError, OSError) as error:
-            failure = error  # a backend can fail after it has stored the state, so look
-        backup = history.backup_path(settings, entry.id)
-        try:
-            after = stored or store.read().state
-        except ShimError as error:
-            raise ShimError(
-                f"cannot tell whether the state was written: {failure or error} "
-                f"The state from before is in {backup}."
-            ) from None
-        found = new if stored else compare.contents(after)
-        landed = all(found.get(name) == new.get(name) for name in touched)
-        if failure and not (landed and touched):
-            history.discard(settings, entry.id)
-            raise failure
-        if not landed:
-            raise ShimError(
-                "the state does not hold what tfshim just wrote; another writer may have "
-                f"replaced it. Run `terraform plan`. The state from before is in {backup}."
-            )
-        # Recorded as tfshim wrote it: if another writer has followed, undo must see that.
-        entry = history.finish(settings, entry, before.state, after, compare.fingerprint(new))
+            if done and not recorded.in_doubt:
+                _roll_back(recorded, done, steps[len(done) :], error)
+            for place in set() if recorded.in_doubt else recorded.states.keys() - known:
+                recorded.drop(recorded.states[place])
+            raise
     interrupts.check(earlier)
-    return Change(before.state, after, entry)
+    record_id = recorded.record.id if recorded.kept else ""
+    return [
+        Done(str(tracked.write), step.before, tracked.last, record_id) for tracked, step in done
+    ]
+
+
+def _write(recorded: Operation, tracked: Tracked, step: Step) -> None:
+    store, before, wanted, _ = step
+    new, touched = compare.contents(wanted), compare.touched(before.state, wanted)
+    # Recorded beforehand, and as tfshim means it: if another writer follows, undo must see that.
+    earlier, tracked.write.result = tracked.write.result, compare.fingerprint(new)
+    failure = stored = None
+    try:
+        recorded.save()
+        stored = store.swap(before, wanted)
+    except (Conflict, Locked):  # nothing was sent
+        tracked.write.result = earlier
+        raise
+    except (ShimError, OSError) as error:
+        failure = error  # a backend can fail after it has stored the state, so look
+    try:
+        after = stored or store.read().state
+    except ShimError as error:
+        recorded.in_doubt = True
+        problem = f"cannot tell whether the state was written: {failure or error}"
+        raise ShimError(problem + recorded.where(tracked)) from None
+    found = new if stored else compare.contents(after)
+    landed = all(found.get(name) == new.get(name) for name in touched)
+    if failure and not (landed and touched):
+        tracked.write.result = earlier
+        raise failure
+    if not landed:
+        recorded.in_doubt = True
+        raise ShimError(
+            "the state does not hold what tfshim just wrote; another writer may have "
+            f"replaced it. Run `terraform plan`.{recorded.where(tracked)}"
+        )
+    tracked.last, tracked.write.lineage, tracked.written = after, after.lineage, True
+
+
+def _roll_back(
+    recorded: Operation, done: list[tuple[Tracked, Step]], rest: list[Step], cause: Exception
+) -> None:
+    """Take back the steps so far, unless an object would then be in no state at all."""
+    try:
+        for step in rest:
+            if compare.turnover(step.before.state, step.store.read().state)[0]:
+                raise Conflict
+        for tracked, step in reversed(done):
+            now, old = step.store.read(), step.before.state
+            if compare.contents(now.state) != compare.contents(tracked.last):
+                raise Conflict
+            _write(
+                recorded, tracked, Step(step.store, now, compare.as_before(now.state, step.before))
+            )
+            tracked.written = old is not tracked.first
+    except (ShimError, OSError):
+        recorded.in_doubt = True
+        record = recorded.record
+        raise ShimError(
+            f"only {', '.join(str(tracked.write) for tracked, _ in done)} was written: {cause} "
+            f"No object is lost. To go on, run `tfshim undo {record.undoes or record.id}`."
+        ) from None

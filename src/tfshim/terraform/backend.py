@@ -5,11 +5,13 @@ import re
 import sys
 from typing import Any, NamedTuple
 
-from tfshim import files, scratch
+from tfshim import cache, files, scratch
 from tfshim.errors import ShimError
+from tfshim.terraform.binary import release
 from tfshim.terraform.call import Call
 
 HEAD_BYTES = 300
+MAX_RECORD_BYTES = 1024 * 1024
 STATE, WORKSPACES = "terraform.tfstate", "terraform.tfstate.d"
 
 
@@ -34,6 +36,23 @@ def recorded(call: Call) -> Backend | None:
         return Backend(record["type"], dict(record.get("config") or {})) if record else None
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise ShimError(f"{path} is damaged. Run `terraform init -reconfigure`.") from None
+
+
+def is_record(path: str) -> bool:
+    """0.11 may also name its backend in a real state, but that one has resources."""
+    if not os.path.isfile(path) or os.path.getsize(path) > MAX_RECORD_BYTES:
+        return False
+    with open(path, "rb") as file:
+        text = file.read()
+    return bool(re.search(rb'"(backend|state_store)": *\{', text)) and not re.search(
+        rb'"(primary|instances)"', text
+    )
+
+
+def local_workspaces(folder: str) -> list[str]:
+    return [
+        name for name in cache.listing(folder, ("",)) if os.path.isdir(os.path.join(folder, name))
+    ]
 
 
 class LocalFiles(NamedTuple):
@@ -95,6 +114,16 @@ def local_stamp(call: Call) -> Stamp | None:
     return stamp(local_files(call, settings).read)
 
 
+def stamp_at_risk(call: Call) -> Stamp | None:
+    """The stamp of a local state that the release which wrote it cannot read after this one has."""
+    found = local_stamp(call)
+    if not (found and found.writer) or release(found.writer) >= min(
+        (0, 14), release(call.binary.version)
+    ):
+        return None
+    return found if names_a_file(call) or in_use(call).type == "local" else None
+
+
 def names_a_file(call: Call) -> bool:
     """For these commands -state names a file even when the backend is remote."""
     commands = ("state mv", "state rm", "state replace-provider")
@@ -105,8 +134,10 @@ def repoint(record: str, target: str, backend: Backend) -> None:
     """Copy a record with another backend in it. It keeps its hash, so no `init` is called for."""
     import json
 
-    document = json.loads(files.read_text(record))
-    document["backend"] |= backend._asdict()
+    document = json.loads(files.read_text(record) or "{}") if os.path.isfile(record) else {}
+    document = (
+        {"version": 3} | document | {"backend": (document.get("backend") or {}) | backend._asdict()}
+    )
     files.publish(target, json.dumps(document).encode(), durable=False)
 
 

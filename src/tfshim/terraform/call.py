@@ -26,6 +26,7 @@ class Call(NamedTuple):
     variables: tuple[tuple[str, str], ...] = ()  # added to the environment
     hold_errors: bool = False  # keep errors in Result.withheld, for a fix that may mend them
     show: Filter | None = None  # what to show of stdout
+    watchers: tuple[Filter, ...] = ()  # each is given all of stdout, before it is shown
 
     @property
     def directory(self) -> str:
@@ -76,6 +77,12 @@ class Call(NamedTuple):
 
     def instead(self, invocation: Invocation, *added: Flag) -> "Call":
         return self._replace(invocation=invocation.adding(*added))
+
+    def watched(self, *watchers: Filter) -> "Call":
+        return self._replace(watchers=(*self.watchers, *watchers))
+
+    def in_workspace(self, name: str) -> "Call":
+        return self._replace(variables=(*self.variables, ("TF_WORKSPACE", name)))
 
     def repeatable(self) -> "Call":
         """For a command that may run more than once."""
@@ -140,7 +147,7 @@ def run(call: Call, dialogue: "Dialogue | None" = None) -> Result:
     args, environ = call.instead(pipes.swapped(call.invocation)).command_line()
     errors = HoldErrors()
     streams = [
-        Stream(notes.STDOUT, call.show),
+        Stream(notes.STDOUT, call.show, call.watchers),
         Stream(notes.STDERR, errors if call.hold_errors else None),
     ]
     stdin = os.open(call.stdin, os.O_RDONLY) if call.stdin else None

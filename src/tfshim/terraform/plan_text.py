@@ -19,6 +19,10 @@ _HEADING = (
     r"(?P<tainted> is tainted, so(?: it)?)? (?:will|must) be (?P<verb>created|destroyed|replaced)"
     r"(?P<rest>, as requested| due to .*)?"
 )
+_FORGETTING = (
+    rf" +# ({_ADDRESS})(?: \(deposed object \w+\))? "
+    r"(?:will no longer be managed|will be removed from|must be replaced.* not be destroyed)"
+)
 _FORCING = r" +[-+~] ([\w-]+) +(?:=.*|\{) # forces replacement"
 # With -no-color, 0.11 does not indent the first heading.
 _LEGACY_HEADING = (
@@ -47,13 +51,17 @@ _MODULES = rf"(?:module\.[^.\[]+(?:{KEY})?\.)*+"
 
 class Change(NamedTuple):
     address: str  # text: 0.11 allows names that later releases cannot parse
-    action: str  # "create", "delete" or "replace"
+    action: str  # "create", "delete", "replace" or "forget"
     reason: str = ""  # as in the plan's JSON
     forcing: tuple[str, ...] = ()  # attribute names
     tainted: bool = False
     deposed: bool = False
     consequence: bool = False  # forced only by values that other changes make unknown
     previous: str = ""  # its address before a `moved` block
+
+    @property
+    def destroys(self) -> bool:
+        return self.action in ("delete", "replace")
 
     @property
     def type(self) -> str:
@@ -79,7 +87,7 @@ class PlanText:
 
     @property
     def complete(self) -> bool:
-        named = sum(change.action != "create" for change in self._changes)
+        named = sum(change.destroys for change in self._changes)
         return self.to_destroy is not None and named >= self.to_destroy
 
     def _read(self, lines: bytes) -> None:
@@ -91,6 +99,8 @@ class PlanText:
                 marks = bool(found["tainted"]), bool(found["deposed"])
                 action, reason = _ACTIONS[found["verb"]], _reason(found["rest"] or "")
                 self._changes.append(Change(found["address"], action, reason, (), *marks))
+            elif " not be destroyed" in line and (found := re.match(_FORGETTING, line)):
+                self._changes.append(Change(found[1], "forget"))
             elif line.startswith("Plan: ") and (found := re.search(r"(\d{1,9}) to destroy", line)):
                 self.to_destroy = max(self.to_destroy or 0, int(found[1]))
             elif line.startswith(_NOTHING_TO_DESTROY):

@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections import defaultdict
+from typing import Any, NamedTuple
 
 from tfshim import scratch
 from tfshim.errors import ShimError
@@ -21,10 +23,14 @@ def _head(path: str) -> bytes:
 
 def prior_state(path: str, size: int = -1) -> bytes:
     """The state that the plan was made from, as the providers upgraded and refreshed it."""
+    return _member(path, "tfstate", size)
+
+
+def _member(path: str, name: str, size: int = -1) -> bytes:
     import zipfile
 
     try:
-        with zipfile.ZipFile(path) as archive, archive.open("tfstate") as member:
+        with zipfile.ZipFile(path) as archive, archive.open(name) as member:
             return member.read(size)
     except (zipfile.BadZipFile, KeyError, OSError):
         raise ShimError(f"{path} is not a plan that tfshim can read. Plan again.") from None
@@ -45,6 +51,60 @@ def detached(path: str) -> str:
 def stamp(path: str) -> backend.Stamp:
     """Which state the plan was made from. The lineage is empty if there was none."""
     return backend.stamp_of(prior_state(path, backend.HEAD_BYTES), path)
+
+
+class Summary(NamedTuple):
+    backend: str
+    workspace: str
+    taken: list[str]  # the addresses of the objects that it deletes, replaces or forgets
+
+
+def summary(path: str) -> Summary | None:
+    """A glance at the plan's protobuf, which needs no call. None where it cannot be read.
+
+    The numbers are those of planfile.proto, and have been the same since 0.12.
+    """
+    try:
+        plan = _fields(_member(path, "tfplan"))
+        (place,) = map(_fields, plan[13])
+        taken = []
+        for change in map(_fields, plan[3]):
+            if _fields(change[9][0])[1] not in ([], [0], [1], [2], [3]):
+                # Before 0.15.4 the address is in parts, of which the type will do.
+                name = os.fsdecode(change[13][0] if change[13] else change[3][0] + b".x")
+                taken += (
+                    []
+                    if change[2] == [1] or re.search(r"(^|\.)(data|ephemeral)\.\w+\.", name)
+                    else [name]
+                )
+        return Summary(os.fsdecode(place[1][0]), os.fsdecode(place[3][0]), taken)
+    except (ShimError, ValueError, IndexError, TypeError):
+        return None
+
+
+def _fields(data: bytes) -> defaultdict[int, list[Any]]:
+    """The values of a protobuf message by their field numbers."""
+
+    found, at = defaultdict[int, list[Any]](list), 0
+
+    def number() -> int:
+        nonlocal at
+        value = shift = 0
+        while True:
+            value, shift, at = value | (data[at] & 0x7F) << shift, shift + 7, at + 1
+            if data[at - 1] < 0x80:
+                return value
+            if shift > 63:
+                raise ValueError("not a number")
+
+    while at < len(data):
+        field, kind = divmod(number(), 8)
+        if kind not in (0, 2):  # a plan has only numbers and byte strings
+            raise ValueError("not a plan")
+        value = number()
+        found[field].append(data[at : at + value] if kind else value)
+        at += value if kind else 0
+    return found
 
 
 def is_first(path: str) -> bool:

@@ -79,12 +79,17 @@ class HoldErrors:
 
 
 class Stream:
-    def __init__(self, destination: int, show: Filter | None) -> None:
+    def __init__(
+        self, destination: int, show: Filter | None, watchers: tuple[Filter, ...] = ()
+    ) -> None:
         self.destination = destination
+        self.watchers = watchers
         self.show = show
         self.kept = bytearray()
 
     def feed(self, data: bytes) -> None:
         self.kept += data
         del self.kept[:-MAX_KEPT]
+        for watcher in self.watchers:
+            watcher(data)
         notes.write(self.destination, self.show(data) if self.show else data)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _JSON_LABELS = {"resource": 2, "data": 2, "module": 1, "variable": 1, "output": 1, "provider": 1}
 _JSON_NESTED = {"backend": 1, "state_store": 1, "cloud": 0, "encryption": 0, "lifecycle": 0}
 _JSON_NESTED |= {"required_providers": 0}
+_COPIED = ("variable", "locals")  # the blocks at the top whose text is kept
 
 
 class Expression(NamedTuple):
@@ -26,7 +27,7 @@ class Block(NamedTuple):
     labels: tuple[str, ...]
     attributes: dict[str, Expression]
     blocks: tuple["Block", ...] = ()  # one level only
-    source: str = ""  # of a nested block: HCL, or its body as JSON
+    source: str = ""  # of a nested or copied block: HCL, or its body as JSON
 
     def text(self, name: str) -> str | None:
         return self.attributes[name].text if name in self.attributes else None
@@ -57,7 +58,13 @@ def _block(node: "Node", top: bool) -> Block:
         for member in _members(node, "attribute")
     }
     nested = tuple(_block(child, False) for child in _members(node, "block")) if top else ()
-    return Block(kind, tuple(labels), attributes, nested, "" if top else _expression(node).source)
+    return Block(
+        kind,
+        tuple(labels),
+        attributes,
+        nested,
+        _expression(node).source if not top or kind in _COPIED else "",
+    )
 
 
 def _expression(node: "Node") -> Expression:
@@ -96,7 +103,7 @@ def _json_blocks(kind: str, labels: tuple[str, ...], wanted: int, value: Any) ->
             if name in _JSON_NESTED
             for block in _json_blocks(name, (), _JSON_NESTED[name], item)
         ]
-        source = json.dumps(_unpaired(value)) if kind in _JSON_NESTED else ""
+        source = json.dumps(_unpaired(value)) if kind in (*_JSON_NESTED, *_COPIED) else ""
         yield Block(kind, labels, attributes, tuple(nested), source)
 
 
@@ -104,6 +111,16 @@ def _unpaired(value: Any) -> Any:
     if isinstance(value, tuple):
         return {name: _unpaired(item) for name, item in value}
     return list(map(_unpaired, value)) if isinstance(value, list) else value
+
+
+def as_file(block: Block, inside: str = "") -> str:
+    """The text of a file that has only this block, in the syntax that it was written in."""
+    if not block.source.startswith("{"):
+        return f"{inside} {{\n{block.source}\n}}\n" if inside else block.source + "\n"
+    body = json.loads(block.source)
+    for key in reversed([*filter(None, [inside]), block.kind, *block.labels]):
+        body = {key: body}
+    return json.dumps(body)
 
 
 def constants(text: str) -> dict[str, object]:

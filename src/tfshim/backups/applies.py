@@ -1,0 +1,123 @@
+"""A backup for an apply that takes objects out of state. One that only adds costs no call."""
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from tfshim import notes
+from tfshim.backups import ID
+from tfshim.errors import Refusal, ShimError, describe
+from tfshim.guard.patterns import is_routine
+from tfshim.terraform import backend, diagnostics, interrupts
+from tfshim.terraform.call import Call
+from tfshim.terraform.plan_text import Change, PlanText
+from tfshim.terraform.streams import Result, WholeLines
+
+if TYPE_CHECKING:
+    from tfshim.state.operation import Operation
+
+# As text, or as the message of an event.
+_DESTROYED = r'(?m)(?:^|"@message":")([^\s{]\S*(?:\[.*\])?): Destruction complete after '
+
+
+def backed_up(call: Call, run: Callable[[Call], Result], waits: bool) -> Result:
+    """`waits` says that Terraform will wait for an answer once it has printed its plan."""
+    if not call.settings.history_days:
+        return run(call)
+    backup = _Backup(call)
+    refused = False
+    try:
+        if backend.stamp_at_risk(call) or (not waits and _may_take_objects(call)):
+            backup.keep(call)
+        result = run(call.watched(backup.plan.feed, WholeLines(backup.read_log), backup.watch))
+    except Refusal:
+        refused = True
+        raise
+    finally:
+        backup.conclude(refused)
+    if backup.recorded and backup.recorded.kept:
+        record = backup.recorded.record
+        notes.note(ID, f"kept a copy of the state from before ({record.id}), for `tfshim restore`")
+    elif backup.trouble and _matter(backup.destroyed):
+        notes.note(ID, f"there is no backup of the state from before: {backup.trouble}")
+    return result
+
+
+def _matter(names: list[str]) -> bool:
+    return not all(is_routine(Change(name, "").type) for name in names)
+
+
+def _may_take_objects(call: Call) -> bool:
+    if not call.saved_plan:
+        return not call.invocation.enabled("-refresh-only")
+    from tfshim.terraform import planfile
+
+    found = planfile.summary(call.saved_plan)
+    return not found or _matter(found.taken)
+
+
+class _Backup:
+    def __init__(self, call: Call) -> None:
+        self.call = call
+        self.plan = PlanText(call.binary)
+        self.recorded: Operation | None = None
+        self.destroyed: list[str] = []
+        self.trouble = ""
+        self._recent = b""
+
+    def watch(self, data: bytes) -> bytes:
+        """Act when the question has come, or when the guard's own plan has ended."""
+        self._recent = (self._recent + data[-64:])[-64:]
+        if not self.recorded and (not data or b"Enter a value:" in self._recent):
+            taken = [change.address for change in self.plan.changes if change.action != "create"]
+            if _matter(taken) and not self.destroyed:
+                self.keep(self.call, locked=bool(data))
+        return data
+
+    def read_log(self, lines: bytes) -> None:
+        if b"Destruction complete" in lines:
+            text = diagnostics.uncoloured(lines)
+            names = re.findall(_DESTROYED, text)
+            self.destroyed += [n.replace('\\"', '"') if "@message" in text else n for n in names]
+
+    def keep(self, call: Call, locked: bool = False) -> None:
+        from tfshim.state import operation, stores
+
+        # It stands apart from what a fix may write meanwhile, which can be undone on its own.
+        self.recorded = operation.Operation(self.call, call.invocation.command)
+        try:
+            if stores.encrypted(call):
+                raise ShimError("it is encrypted, and tfshim never stores a decrypted backup.")
+            # With -state-out the state that is read stays as it is, and the other is overwritten.
+            before = stores.destination(stores.past_own_lock(call) if locked else call).read()
+            self.recorded.keep(stores.destination(call), before)
+        except Exception as error:  # this runs beside a live apply, which must not be cut short
+            self.trouble = describe(error)
+
+    @interrupts.deferred()
+    def conclude(self, refused: bool) -> None:
+        if not (recorded := self.recorded):
+            return
+        from tfshim.state import attribution, compare
+
+        record = recorded.record
+        for tracked in [] if refused else list(recorded.states.values()):
+            try:
+                recorded.observe(tracked, tracked.store.read().state)
+            except ShimError:
+                recorded.in_doubt = True
+                continue
+            gone = sorted(compare.turnover(tracked.first, tracked.last)[0])
+            record.destroyed, record.names = self.destroyed, [] if self.destroyed else gone
+            if not (
+                _matter(gone + self.destroyed) or compare.upgraded(tracked.first, tracked.last)
+            ):
+                recorded.drop(tracked)
+        # Going back is sound only where the apply did no more than forget objects, or upgrade.
+        recorded.conclude(
+            lambda _, *change: (
+                not self.destroyed and attribution.explains("apply", record.names, *change)
+            ),
+            "it changed real objects, and the state from before does not describe them",
+        )
+        recorded.end()

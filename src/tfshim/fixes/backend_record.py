@@ -1,0 +1,36 @@
+"""`.terraform/terraform.tfstate` looks like a state, but only records which backend is in use.
+
+A command that is told to write state there replaces the record, and that directory loses its way.
+"""
+
+from tfshim.errors import Refusal
+from tfshim.fixes import EVERY_RELEASE, Fix
+from tfshim.invocation import glance
+from tfshim.terraform import backend
+from tfshim.terraform.call import Call
+
+ID = "backend-record"
+_FLAGS = ("-state", "-state-out", "-backup", "-backup-out")
+
+
+def refuse(call: Call) -> None:
+    for name in _FLAGS:
+        if backend.is_record(path := call.path(call.invocation.value(name))):
+            raise Refusal(
+                ID,
+                f"{path} is no state, but the record of a backend, and {name} would overwrite it. "
+                "Run `terraform state pull` in its directory, and name that copy. Afterwards, "
+                "send the copy back with `terraform state push`.",
+            )
+
+
+FIX = Fix(
+    id=ID,
+    summary="Refuses to write state over the file in which `init` recorded a backend.",
+    report="",
+    versions=EVERY_RELEASE,
+    commands=glance.WRITING,
+    marks=_FLAGS,
+    order=41,
+    refuse=refuse,
+)

@@ -1,0 +1,1 @@
+"""Carrying a state to a newer release, which is a write that cannot simply be repeated."""
