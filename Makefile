@@ -23,6 +23,7 @@ check: .venv/ready
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 docs: .venv/ready
 	$(BIN)/python -m tests.catalogue_page > docs/catalogue.md

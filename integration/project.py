@@ -6,7 +6,7 @@ import re
 from integration import binaries
 from tests import builders
 from tests.sandbox import Sandbox, ok
-from tfshim.terraform.binary import release
+from tfshim.binary import version_numbers
 
 RANDOM_2 = 'provider "random" {\n  version = "2.2.1"\n}\n'
 RANDOM_3 = 'provider "random" {\n  version = "3.1.0"\n}\n'
@@ -42,7 +42,7 @@ class Project(Sandbox):
         return self
 
     def before(self, version):
-        return self.name == "terraform" and release(self.version) < release(version)
+        return self.name == "terraform" and version_numbers(self.version) < version_numbers(version)
 
     def init(self, *args):
         ok(self.bare("init", "-input=false", *args))

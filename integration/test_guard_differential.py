@@ -8,7 +8,7 @@ import pytest
 
 from integration import wrappers
 from integration.binaries import TOFU
-from tfshim.terraform.diagnostics import plain
+from tfshim.output.diagnostics import plain
 
 BEFORE = """
 variable "v" {

@@ -5,7 +5,7 @@ It adds an output, and so can race others with no plan in the way.
 
 import sys
 
-from tfshim import pipeline
+from tfshim import program
 from tfshim.decision import decide
 from tfshim.invocation.parse import parse
 from tfshim.state import document, stores, transaction
@@ -28,4 +28,4 @@ def write(name, *flags):
 
 
 if __name__ == "__main__":
-    sys.exit(pipeline.finishing(lambda: write(*sys.argv[1:])))
+    sys.exit(program.finishing(lambda: write(*sys.argv[1:])))

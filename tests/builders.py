@@ -2,12 +2,12 @@
 
 import json
 
+from tfshim.binary import Binary
 from tfshim.invocation import address
 from tfshim.invocation.parse import parse
+from tfshim.process.call import Call
 from tfshim.settings import Settings
 from tfshim.state import document
-from tfshim.terraform.binary import Binary
-from tfshim.terraform.call import Call
 
 
 def state_of(*addresses, empty=(), serial=3, lineage="lineage-1", writer="0.12.31"):

@@ -1,25 +1,26 @@
 """Writes docs/catalogue.md from the fixes' declarations: `make docs`."""
 
-import sys
-
-from tfshim import fixes
+from tfshim import catalogue, fixes
 
 HEAD = """\
 # The catalogue
 
-Generated from the declarations in `src/tfshim/fixes/` by `make docs`. `tfshim fixes` marks the
+Generated from the declarations in `src/tfshim/` by `make docs`. `tfshim fixes` marks the
 ones that apply to your binary, and the `disable` setting switches any of them off.
 """
 
 
 def render():
-    catalogue = sorted(fixes.catalogue(), key=lambda fix: fix.id)
-    rows = "".join(f"| [{fix.id}](#{fix.id}) | {fix.summary} |\n" for fix in catalogue)
-    return f"{HEAD}\n| Fix | What it does |\n|---|---|\n{rows}" + "".join(map(_section, catalogue))
+    everything, page = catalogue.everything(), HEAD
+    for kind in fixes.KINDS:
+        own = [fix for fix in everything if fix.kind == kind]
+        rows = "".join(f"| [{fix.id}](#{fix.id}) | {fix.summary} |\n" for fix in own)
+        page += f"\n| {kind.capitalize()} | What it does |\n|---|---|\n{rows}"
+    return page + "".join(map(_section, everything))
 
 
 def _section(fix):
-    fault = sys.modules[fixes.module_name(fix.id)].__doc__.strip()
+    fault = fix.fault.strip()
     commands = ", ".join(f"`{c}`" for c in fix.commands).replace("`*`", "any") or "none"
     commands += "; `tfshim doctor` looks for it" if fix.examine else ""
     report = f"- Upstream: <{fix.report}>\n" if fix.report else ""

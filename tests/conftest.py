@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.sandbox import Sandbox
 from tfshim import scratch
-from tfshim.terraform import config
+from tfshim.configuration import config
 
 settings.register_profile(
     "seeded",

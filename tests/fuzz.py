@@ -7,16 +7,16 @@ from contextlib import suppress
 def targets():
     from tests.builders import call_of, decoded, state_of
     from tests.invocation.test_damage import Known
+    from tfshim.binary import Binary
     from tfshim.errors import ShimError
     from tfshim.fixes import dot_split, kept_quotes, pasted_text
     from tfshim.guard import patterns, report
     from tfshim.invocation import address, damage, values, words
     from tfshim.invocation.parse import parse
     from tfshim.moves import movesfile
+    from tfshim.output import diagnostics, plan_text, result
     from tfshim.releases import constraints, pins
     from tfshim.state import compare, document, move
-    from tfshim.terraform import diagnostics, plan_text
-    from tfshim.terraform.binary import Binary
 
     state = decoded(state_of("t.a", "t.b[0]", "t.b[1]", 'module.m.t.a["x"]'))
 
@@ -65,7 +65,7 @@ def targets():
 
     def errors(text):
         data = b"Error: x" + text.encode(errors="replace")
-        assert "://" not in diagnostics.headline(data) and diagnostics.errors(data)
+        assert "://" not in result.read(1, b"", data).headline and diagnostics.errors(data)
 
     def states(text):
         with suppress(ShimError):

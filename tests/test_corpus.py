@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.builders import state_of
-from tfshim import pipeline
+from tfshim import route
 from tfshim.invocation.address import quote
 
 CORPUS = Path(__file__).with_name("corpus")
@@ -31,5 +31,5 @@ def test_row(here, monkeypatch, row):
     if row["shell"] == "git-bash":
         monkeypatch.setenv("MSYSTEM", "MINGW64")
     expected = row["argv"] if row["argv"] == AMBIGUOUS else row["intended"] or row["argv"]
-    assert pipeline.prepare("terraform", row["argv"]).call.typed == expected
-    assert pipeline.prepare("terraform", expected).call.typed == expected
+    assert route.find("terraform", row["argv"]).call.typed == expected
+    assert route.find("terraform", expected).call.typed == expected

@@ -9,7 +9,7 @@ from tfshim import pipeline
 from tfshim.errors import ShimError
 from tfshim.fixes import Fix
 from tfshim.invocation import words
-from tfshim.terraform.streams import Result
+from tfshim.output.result import Result
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs sh")
 linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
@@ -166,19 +166,20 @@ def test_death_by_signal_is_passed_on(box):
     assert box.shim("plan").returncode == box.bare("plan").returncode < 0
 
 
+BLANK = Fix("x", "", "", {}, {})
+
+
 def crash(*_):
     raise ValueError("hunter2")
 
 
-@pytest.mark.parametrize("recover", [crash, lambda call, run: crash(run(call))])
-def test_a_fix_that_crashes_costs_one_line_and_one_run(capfd, recover):
+@pytest.mark.parametrize("wrap", [crash, lambda call, run: crash(run(call))])
+def test_a_fix_that_crashes_costs_one_line_and_one_run(wrap):
     runs = []
-    fix = Fix("x", "", "", {}, (), recover=recover)
-    result = pipeline._recover(
-        fix, lambda c: runs.append(c) or Result(2), call_of("1.15.5", "plan")
-    )
+    fix = BLANK._replace(wrap=wrap)
+    result = pipeline.wrapped(fix, lambda c: runs.append(c) or Result(2), call_of("1.15.5", "plan"))
     assert (result.status, len(runs)) == (2, 1)
-    said = capfd.readouterr().err
+    said = b"".join(data for _, data in result.pending).decode()
     assert "ValueError" in said and "hunter2" not in said
 
 
@@ -186,6 +187,6 @@ def test_a_guard_that_fails_inside_a_fix_stops_everything():
     def guard(call):
         raise ShimError("stop")
 
-    fix = Fix("x", "", "", {}, (), recover=lambda call, run: run(call))
+    fix = BLANK._replace(wrap=lambda call, run: run(call))
     with pytest.raises(ShimError):
-        pipeline._recover(fix, guard, call_of("1.15.5", "apply"))
+        pipeline.wrapped(fix, guard, call_of("1.15.5", "apply"))

@@ -3,7 +3,7 @@
 from integration.bench.timing import Idle, against, command, heading, medians, row
 from tests.builders import state_of
 from tests.sandbox import ASK
-from tfshim import fixes
+from tfshim import catalogue
 
 
 def fails(text):
@@ -89,7 +89,7 @@ ELSEWHERE = {
 
 
 def main(root):
-    assert SCENARIOS.keys() | ELSEWHERE == set(fixes.ids())
+    assert SCENARIOS.keys() | ELSEWHERE == set(catalogue.ids())
     heading("Fix", "10 resources", "5,000 resources")
     for fix_id, (version, line, scripts, env) in SCENARIOS.items():
         cells = []

@@ -8,14 +8,14 @@ import os
 import sys
 import time
 
-from tfshim import __version__
+from tfshim import __version__, files, libraries
 
 ENTRIES = "answers"  # a directory of their own, since it is emptied when full
 MAX_ENTRIES = 1000
 SWEPT = "swept"
 
 
-def stamp(path: str) -> tuple[int, ...] | None:
+def file_signature(path: str) -> tuple[int, ...] | None:
     try:
         status = os.stat(path)
     except OSError:
@@ -51,7 +51,7 @@ class Inputs:
 
     def exists(self, path: str) -> bool:
         """Call this before reading `path`, so that an edit in between is noticed."""
-        return self.files.setdefault(path, stamp(path)) is not None
+        return self.files.setdefault(path, file_signature(path)) is not None
 
     def listdir(self, folder: str, suffixes: tuple[str, ...] = ("",)) -> list[str]:
         return self.listings.setdefault((folder, suffixes), listing(folder, suffixes))
@@ -86,13 +86,13 @@ def recall(folder: str, key: str) -> object:
             checksum, body = int.from_bytes(file.read(8)), file.read()
         if checksum != _checksum(body):
             return None
-        stored_key, variables, files, listings, answer = marshal.loads(body)
+        stored_key, variables, paths, listings, answer = marshal.loads(body)
     except (OSError, ValueError, EOFError, TypeError):
         return None
     unchanged = (
         stored_key == key
         and all(os.environ.get(name) == value for name, value in variables.items())
-        and all(stamp(path) == seen for path, seen in files.items())
+        and all(file_signature(path) == seen for path, seen in paths.items())
         and all(listing(*asked) == seen for asked, seen in listings.items())
     )
     return answer if unchanged else None
@@ -100,35 +100,27 @@ def recall(folder: str, key: str) -> object:
 
 def remember(folder: str, key: str, inputs: Inputs, answer: object) -> None:
     """Store an answer made of plain values. With no usable cache the shim is only slower."""
-    from contextlib import suppress
-
-    from tfshim.files import private_directory, publish
-
     key = _full_key(key)
     body = marshal.dumps((key, inputs.variables, inputs.files, inputs.listings, answer))  # type: ignore[arg-type]
-    with suppress(OSError):
-        entries = private_directory(os.path.join(folder, ENTRIES))
+    with libraries.contextlib.suppress(OSError):
+        entries = files.private_directory(os.path.join(folder, ENTRIES))
         if len(names := os.listdir(entries)) >= MAX_ENTRIES:
             for name in names:
                 os.unlink(os.path.join(entries, name))
-        publish(_entry(folder, key), _checksum(body).to_bytes(8) + body, durable=False)
+        files.publish(_entry(folder, key), _checksum(body).to_bytes(8) + body, durable=False)
 
 
 def sweep_due(folder: str, history: str) -> bool:
     """Whether the history has changed since it was last swept, or an hour has passed."""
-    if not (changed := stamp(history)):
+    if not (changed := file_signature(history)):
         return False
-    swept = stamp(os.path.join(folder, SWEPT))
+    swept = file_signature(os.path.join(folder, SWEPT))
     return not swept or changed[0] > swept[0] or abs(time.time() - swept[0] / 1e9) > 3600
 
 
 def mark_swept(folder: str) -> None:
-    from contextlib import suppress
-
-    from tfshim.files import private_directory, publish
-
-    with suppress(OSError):
-        publish(os.path.join(private_directory(folder), SWEPT), b"", durable=False)
+    with libraries.contextlib.suppress(OSError):
+        files.publish(os.path.join(files.private_directory(folder), SWEPT), b"", durable=False)
 
 
 def _checksum(body: bytes) -> int:

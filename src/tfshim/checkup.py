@@ -3,19 +3,16 @@
 import os
 from typing import NamedTuple
 
-from tfshim import cache, fixes, installer, shells
+from tfshim import cache, catalogue, installer, shells
+from tfshim.binary import TERRAFORM, Binary, version_numbers
+from tfshim.capabilities import LAST_PATCHES
+from tfshim.configuration import config
 from tfshim.errors import ShimError, describe
 from tfshim.fixes import Finding, Fix
+from tfshim.process.call import Call
 from tfshim.releases import search
 from tfshim.settings import Settings
 from tfshim.state import document, stores
-from tfshim.terraform import config
-from tfshim.terraform.binary import TERRAFORM, Binary, release
-from tfshim.terraform.call import Call
-
-# The last patch of each Terraform minor release, as far as the catalogue knows.
-LAST_PATCHES = """0.11.15 0.12.31 0.13.7 0.14.11 0.15.5 1.0.11 1.1.9 1.2.9 1.3.10 1.4.7 1.5.7 1.6.6
-1.7.5 1.8.5 1.9.8 1.10.5 1.11.4 1.12.2 1.13.5 1.14.9 1.15.9""".split()  # noqa: SIM905
 
 
 class Fault(NamedTuple):
@@ -27,13 +24,13 @@ def faults(binary: Binary) -> tuple[list[Fault], str]:
     """The faults of this release that a later one lacks, and the nearest that has none of them."""
     later = [
         binary._replace(version=f"{major}.{minor}.{patch}")
-        for major, minor, last in map(release, LAST_PATCHES)
+        for major, minor, last in map(version_numbers, LAST_PATCHES)
         for patch in range(last + 1)
-        if (major, minor, patch) > release(binary.version) and binary.product == TERRAFORM
+        if (major, minor, patch) > version_numbers(binary.version) and binary.product == TERRAFORM
     ]
     found = [
         Fault(fix, next(other.version for other in later if not fix.covers(other)))
-        for fix in fixes.catalogue()
+        for fix in catalogue.everything()
         if later and fix.covers(binary) and not fix.covers(later[-1])
     ]
     clear = (other.version for other in later if not any(f.fix.covers(other) for f in found))
@@ -52,11 +49,6 @@ def shim_position(name: str, settings: Settings) -> tuple[str, Finding | None]:
     return "installed, but not first on PATH", Finding(problem, f"Add to your profile: {line}")
 
 
-def _examines(fix: Fix, binary: Binary) -> bool:
-    # What a pre-flight repair mends stays in the state when the binary changes.
-    return fix.covers(binary) or bool(fix.repair)
-
-
 def findings(call: Call) -> list[tuple[str, Finding]]:
     """Each with the id of the fix that found it."""
     found = [
@@ -68,8 +60,12 @@ def findings(call: Call) -> list[tuple[str, Finding]]:
     except ShimError as error:
         state = document.ABSENT
         found.append(("state", Finding("the state cannot be read", str(error))))
-    for fix in fixes.catalogue():
-        if fix.examine and fix.enabled(call.settings) and _examines(fix, call.binary):
+    for fix in catalogue.everything():
+        if (
+            fix.examine
+            and fix.enabled(call.settings)
+            and (fix.outlasts_its_releases or fix.covers(call.binary))
+        ):
             try:
                 found += [(fix.id, finding) for finding in fix.examine(call, state)]
             except Exception as error:  # one check that fails must not hide the others

@@ -3,12 +3,13 @@
 import os
 from typing import NamedTuple
 
-from tfshim import cache, fixes, settings
-from tfshim.invocation import glance
+from tfshim import cache, catalogue, housekeeping, prescan, settings
+from tfshim.binary import Binary
+from tfshim.fixes import Fix
 from tfshim.invocation.parse import Invocation
+from tfshim.process.call import Call
+from tfshim.releases import resolve, wrappers
 from tfshim.settings import Settings
-from tfshim.terraform.binary import Binary
-from tfshim.terraform.call import Call
 
 
 class Decision(NamedTuple):
@@ -16,82 +17,70 @@ class Decision(NamedTuple):
     problems: list[str]  # unknown names in the settings
     binary: Binary
     reason: str  # why this binary
-    surprising: bool  # a floating pin or required_version chose it, and not PATH
-    watch: glance.Watch
+    overrides_path: bool  # a floating pin or required_version chose it, and not PATH
+    triggers: prescan.Triggers
     history: str  # its directory, which takes a slow import to work out
 
     def call(self, invocation: Invocation) -> Call:
         return Call(self.binary, self.settings, invocation)
 
-    def fixes_for(self, invocation: Invocation) -> list[fixes.Fix]:
-        if invocation.informational:
+    def awake(self, invocation: Invocation) -> list[Fix]:
+        """The fixes for this release and this command line, in the catalogue's order."""
+        if invocation.informational or not self.binary.version:
             return []
-        concerned = glance.concerned(self.watch, invocation.command, invocation.argv)
-        # No fault can be told without a version, but the guard needs none.
-        return fixes.load([i for i in concerned if self.binary.version or i == "destroy-guard"])
+        woken = prescan.woken(self.triggers, invocation.command, invocation.argv)
+        place = {fix_id: at for at, fix_id in enumerate(catalogue.FILES)}
+        return list(
+            map(catalogue.load, sorted(woken, key=lambda name: place.get(name, len(place))))
+        )
+
+    def keep_house(self, call: Call) -> None:
+        if cache.sweep_due(self.settings.cache_directory(), self.history):
+            housekeeping.run(call)
 
 
 def decide(program: str, args: list[str], home: str = "", may_download: bool = False) -> Decision:
-    key = cache.decision_key(program, glance.chdir(args))
+    chdir = prescan.chdir(args)
+    key = cache.decision_key(program, chdir)
     if isinstance(known := cache.recall(cache.location(home), key), dict):
         known.update(settings=Settings(*known["settings"]), binary=Binary(*known["binary"]))
         decision = Decision(**known)
     else:
-        decision = _work_out(program, glance.chdir(args), key, may_download)
+        decision = _work_out(program, chdir, key, may_download)
     if decision.binary.version:
         return decision
-    from tfshim.releases import wrappers
-
-    return _narrowed(
-        decision, wrappers.asked(decision.binary, glance.chdir(args), decision.settings)
-    )
+    return _narrowed(decision, wrappers.asked(decision.binary, chdir, decision.settings))
 
 
 def _work_out(program: str, chdir: str, key: str, may_download: bool) -> Decision:
-    from tfshim.releases.resolve import Resolver
-
-    inputs = _catalogue_inputs()
+    catalogue.watch_sources(inputs := cache.Inputs())
     directory = os.path.realpath(chdir or ".")
     if directory != os.path.abspath(chdir or "."):
         inputs.exists(os.path.abspath(chdir))  # a link can be pointed elsewhere
-    chosen, problems = settings.load(directory, inputs, fixes.ids())
-    binary, reason, surprising = Resolver(program, chdir, chosen, inputs, may_download).resolve()
-    decision = Decision(
-        chosen,
-        problems,
-        binary,
-        reason,
-        surprising,
-        _watch(chosen, binary),
-        chosen.history_directory(),
-    )
-    plain = {"settings": tuple(chosen._replace(mirror="")), "binary": tuple(binary)}
+    chosen, problems = settings.load(directory, inputs, catalogue.ids())
+    choice = resolve.Resolver(program, chdir, chosen, inputs, may_download).resolve()
+    triggers = _triggers(chosen, choice.binary)
+    decision = Decision(chosen, problems, *choice, triggers, chosen.history_directory())
+    plain = {"settings": tuple(chosen._replace(mirror="")), "binary": tuple(choice.binary)}
     cache.remember(chosen.cache_directory(), key, inputs, decision._asdict() | plain)
     return decision
 
 
-def _watch(chosen: Settings, binary: Binary) -> glance.Watch:
+def _triggers(chosen: Settings, binary: Binary) -> prescan.Triggers:
     """With no version yet, every fix may be needed."""
-    watch: glance.Watch = {}
-    for fix in fixes.catalogue():
+    triggers: prescan.Triggers = {}
+    for fix in catalogue.everything():
         if fix.enabled(chosen) and (not binary.version or fix.covers(binary)):
-            for command in fix.commands:
-                watch.setdefault(command, {})[fix.id] = fix.marks
-    return watch
+            for command, flags in fix.commands.items():
+                triggers.setdefault(command, {})[fix.id] = flags
+    return triggers
 
 
 def _narrowed(decision: Decision, binary: Binary) -> Decision:
     """The decision for the version that a wrapper has just given."""
-    folder, key = (
-        decision.settings.cache_directory(),
-        repr((binary, decision.settings._replace(mirror=""))),
-    )
-    if not isinstance(watch := cache.recall(folder, key), dict):
-        cache.remember(folder, key, _catalogue_inputs(), watch := _watch(decision.settings, binary))
-    return decision._replace(binary=binary, watch=watch)
-
-
-def _catalogue_inputs() -> cache.Inputs:
-    inputs = cache.Inputs()
-    inputs.exists(os.path.dirname(fixes.__file__))  # another build has another catalogue
-    return inputs
+    folder = decision.settings.cache_directory()
+    key = repr((binary, decision.settings._replace(mirror="")))
+    if not isinstance(triggers := cache.recall(folder, key), dict):
+        catalogue.watch_sources(inputs := cache.Inputs())
+        cache.remember(folder, key, inputs, triggers := _triggers(decision.settings, binary))
+    return decision._replace(binary=binary, triggers=triggers)

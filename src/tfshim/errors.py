@@ -1,5 +1,7 @@
 """The failures that users see. Each message names the cause and the next step."""
 
+from tfshim.libraries import traceback
+
 
 class ShimError(Exception):
     status = 1
@@ -16,6 +18,7 @@ class Refusal(ShimError):
 
     def __init__(self, fix_id: str, message: str) -> None:
         super().__init__(f"[{fix_id}] {message}")
+        self.fix_id, self.reason = fix_id, message
 
 
 class Interrupted(BaseException):
@@ -31,8 +34,6 @@ def describe(error: Exception) -> str:
         return str(error)
     if isinstance(error, OSError):
         return f"{error.filename or 'a system call failed'}: {error.strerror}"
-    import traceback
-
     frames = traceback.extract_tb(error.__traceback__)
     place = f" in {frames[-1].name}, line {frames[-1].lineno}" if frames else ""
     return f"a bug in tfshim ({type(error).__name__}{place}); please report it"

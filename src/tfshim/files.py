@@ -4,14 +4,13 @@ import os
 from contextlib import suppress
 
 from tfshim.errors import ShimError
+from tfshim.libraries import json
 
 MAX_TEXT_BYTES = 64 * 1024 * 1024
 
 
 def decode(data: bytes) -> str:
     """Decode UTF-8, UTF-16 or UTF-32, with or without a byte order mark."""
-    import json
-
     return data.decode(json.detect_encoding(data))
 
 

@@ -3,8 +3,8 @@
 from tfshim import notes
 from tfshim.backups import ID
 from tfshim.errors import ShimError
+from tfshim.process.call import Call
 from tfshim.state import expiry, history, undo
-from tfshim.terraform.call import Call
 
 
 def run(call: Call) -> None:

@@ -10,6 +10,7 @@ from importlib import resources
 import tfshim
 from tfshim import files
 from tfshim.errors import ShimError
+from tfshim.libraries import filecmp, shutil
 from tfshim.releases import search
 from tfshim.settings import Settings
 
@@ -53,9 +54,6 @@ def replace(path: str, settings: Settings) -> None:
 
 
 def _link_aside(path: str, aside: str) -> None:
-    import filecmp
-    import shutil
-
     if os.path.lexists(aside):
         if filecmp.cmp(path, aside, shallow=False):
             return

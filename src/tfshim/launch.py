@@ -1,15 +1,13 @@
 """The entry points, and the cached path.
 
 This decides nothing. It replays a stored decision that says no fix concerns the command, and
-hands everything else to the pipeline. Each import here is paid for on every call.
+hands everything else to the pipeline. Each module that it uses is paid for on every call.
 """
 
 import os
 import sys
 
-from tfshim import cache
-from tfshim.invocation import glance
-from tfshim.terraform import handover
+from tfshim import cache, cli, handover, prescan, program
 
 
 def console() -> None:
@@ -20,34 +18,33 @@ def console() -> None:
         shim("terraform", sys.argv[2:])
     else:
         handover.undo_python()
-        from tfshim.cli import main
-
-        sys.exit(main(sys.argv[1:]))
+        sys.exit(cli.main(sys.argv[1:]))
 
 
-def shim(program: str, args: list[str], home: str = "") -> None:
+def shim(name: str, args: list[str], home: str = "") -> None:
     handover.undo_python()
     try:  # noqa: SIM105 - contextlib is slow to import
-        _replay(program, args, home)
+        _replay(name, args, home)
     except OSError:
         pass  # the pipeline meets the same trouble, and explains it
-    from tfshim import pipeline
-
-    pipeline.main(program, args, home)
+    program.main(name, args, home)
 
 
-def _replay(program: str, args: list[str], home: str) -> None:
-    decision = cache.recall(cache.location(home), cache.decision_key(program, glance.chdir(args)))
-    if not isinstance(decision, dict) or decision["problems"] or handover.TRAIL in os.environ:
+def _replay(name: str, args: list[str], home: str) -> None:
+    # These never pass here, whatever a stored decision says: the guard has to see them.
+    command = prescan.command(args)
+    if command in prescan.APPLYING or handover.TRAIL in os.environ:
         return
-    if cache.sweep_due(cache.location(home), decision["history"]):
+    folder = cache.location(home)
+    decision = cache.recall(folder, cache.decision_key(name, prescan.chdir(args)))
+    if not isinstance(decision, dict) or decision["problems"]:
         return
-    command = glance.command(args)
-    if decision["surprising"] and command in glance.WRITING:
+    if decision["overrides_path"] and command in prescan.WRITING:
         return
-    added = " ".join(os.environ.get(variable, "") for variable in glance.variables(command))
-    if not glance.concerned(decision["watch"], command, args + added.split()):
+    added = " ".join(os.environ.get(variable, "") for variable in prescan.variables(command))
+    if prescan.woken(decision["triggers"], command, args + added.split()):
+        return
+    if not cache.sweep_due(folder, decision["history"]):
         path, _, _, wrapper, *_ = decision["binary"]
-        handover.become(
-            path, args, handover.with_trail(handover.environment(), path, args) if wrapper else None
-        )
+        trail = handover.with_trail(handover.environment(), path, args) if wrapper else None
+        handover.become(path, args, trail)

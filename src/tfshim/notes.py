@@ -4,6 +4,8 @@ import os
 import sys
 from collections.abc import Iterable
 
+from tfshim.libraries import select
+
 STDOUT, STDERR = 1, 2
 
 
@@ -14,8 +16,6 @@ def write(descriptor: int, data: bytes) -> None:
         try:
             rest = rest[_write_some(descriptor, rest) :]
         except BlockingIOError:  # Node.js, for one, hands over non-blocking pipes
-            import select
-
             select.select([], [descriptor], [])
         except OSError:
             return
@@ -30,8 +30,12 @@ def _write_some(descriptor: int, data: memoryview) -> int:
     return os.write(descriptor, data)
 
 
+def line(text: str) -> bytes:
+    return f"tfshim: {text}\n".encode(errors="backslashreplace")
+
+
 def say(text: str) -> None:
-    write(STDERR, f"tfshim: {text}\n".encode(errors="backslashreplace"))
+    write(STDERR, line(text))
 
 
 def note(fix_id: str, text: str) -> None:

@@ -2,22 +2,21 @@
 
 import os
 
+from tfshim import files
+from tfshim.libraries import shutil, tempfile
+
 _made: list[str] = []
 
 
 def path(name: str) -> str:
     """A new place for a file or directory called `name`."""
-    import tempfile
-
     if not _made:
         _made.append(os.path.abspath(tempfile.mkdtemp(prefix="tfshim-")))
     return os.path.join(tempfile.mkdtemp(dir=_made[0]), name)
 
 
 def save(name: str, data: bytes) -> str:
-    from tfshim.files import publish
-
-    publish(place := path(name), data, durable=False)
+    files.publish(place := path(name), data, durable=False)
     return place
 
 
@@ -27,6 +26,4 @@ def in_use() -> bool:
 
 def remove() -> None:
     while _made:  # two threads may each have made one
-        import shutil
-
         shutil.rmtree(_made.pop(), ignore_errors=True)

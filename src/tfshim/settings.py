@@ -3,16 +3,18 @@
 import os
 import re
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from contextlib import suppress
+from typing import Annotated, Any, Literal, NamedTuple
 
-from tfshim import cache, files
+from tfshim import binary, cache, files
+from tfshim.capabilities import Since
 from tfshim.errors import ShimError
+from tfshim.libraries import difflib, msgspec, platformdirs, tomllib
 
 PROJECT_FILE = ".tfshim.toml"
 MAX_BYTES = 1024 * 1024
 # A cloned repository must not choose what is executed or where secrets are copied.
 NOT_FOR_PROJECTS = ("terraform", "tofu", "home", "mirror", "signing_key")
-GUARD_MODES = ("refuse", "warn", "off")
 
 
 class Settings(NamedTuple):
@@ -35,17 +37,17 @@ class Settings(NamedTuple):
 
     def data_directory(self, *parts: str) -> str:
         """A place for what must last: backups, binaries and shims."""
-        import platformdirs
-
         return os.path.join(self.home or platformdirs.user_data_dir("tfshim", False), *parts)
 
     def history_directory(self) -> str:
         return self.data_directory("history")
 
-    def written_before(self, *release: int) -> bool:
-        """Whether the calling scripts were written for a Terraform older than `release`."""
-        numbers = tuple(map(int, self.written_for.split("."))) if self.written_for else ()
-        return bool(numbers) and (*numbers, 0)[: len(release)] < release
+    def enables(self, fix_id: str) -> bool:
+        return {fix_id, "all"}.isdisjoint(self.disable)
+
+    def scripts_predate(self, capability: Since) -> bool:
+        """Whether the calling scripts were written for a Terraform that lacked this."""
+        return binary.terraform(self.written_for).lacks(capability)
 
 
 def load(
@@ -76,8 +78,6 @@ def personal() -> Settings:
 
 
 def user_file(inputs: cache.Inputs) -> str:
-    import platformdirs
-
     for name in ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "LOCALAPPDATA"):
         inputs.getenv(name)
     return os.path.join(platformdirs.user_config_dir("tfshim", False), "config.toml")
@@ -102,8 +102,6 @@ def _sources(directory: str, inputs: cache.Inputs) -> list[tuple[str, dict[str, 
 
 
 def _read(path: str) -> dict[str, Any]:
-    import tomllib
-
     try:
         return tomllib.loads(files.read_text(path, MAX_BYTES))
     except (ValueError, RecursionError) as error:
@@ -111,13 +109,16 @@ def _read(path: str) -> dict[str, Any]:
 
 
 def _from_text(key: str, text: str) -> object:
+    """What a variable says, as a file would have said it."""
     default = Settings._field_defaults[key]
-    if isinstance(default, bool):
-        truth = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
-        return truth.get(text.lower(), text)
-    if isinstance(default, int):
-        return int(text) if re.fullmatch(r"[0-9]{1,9}", text) else text
-    return _split(text) if isinstance(default, tuple) else text
+    if isinstance(default, tuple):
+        return _split(text)
+    if not isinstance(default, int):
+        return text
+    word = {"yes": "true", "no": "false"}.get(text.lower(), text.lower())
+    with suppress(msgspec.ValidationError):
+        return msgspec.convert(word, type(default), strict=False)
+    return text
 
 
 def _split(text: str) -> list[str]:
@@ -127,36 +128,29 @@ def _split(text: str) -> list[str]:
 
 
 def _checked(source: str, key: str, value: Any) -> Any:
-    def need(holds: object, wanted: str) -> None:
-        if not holds:
-            raise ShimError(f"{source}: {key} must be {wanted}. Correct or remove it.")
-
-    default = Settings._field_defaults[key]
-    if isinstance(default, tuple):
-        value = [value] if isinstance(value, str) else value
-        need(isinstance(value, list) and all(isinstance(v, str) for v in value), "a list of texts")
-        return tuple(value)
-    if isinstance(default, bool):
-        need(isinstance(value, bool), "true or false")
-    elif isinstance(default, int):
-        need(type(value) is int and value >= 0, "a whole number, zero or more")
-    elif key == "guard":
-        need(value in GUARD_MODES, '"refuse", "warn" or "off"')
-    elif key == "written_for":
-        version = isinstance(value, str) and re.fullmatch(r"v?\d{1,4}(\.\d{1,4}){1,2}", value)
-        need(version, 'a version in quotes, such as "0.11"')
+    version = Annotated[str, msgspec.Meta(pattern=r"^v?\d{1,4}(\.\d{1,4}){1,2}$")]
+    rules: dict[object, tuple[Any, str]] = {
+        "guard": (Literal["refuse", "warn", "off"], '"refuse", "warn" or "off"'),
+        "written_for": (version, 'a version in quotes, such as "0.11"'),
+        tuple: (tuple[str, ...], "a list of texts"),
+        bool: (bool, "true or false"),
+        int: (Annotated[int, msgspec.Meta(ge=0)], "a whole number, zero or more"),
+        str: (str, "text in quotes"),
+    }
+    kind = type(Settings._field_defaults[key])
+    wanted, words = rules.get(key) or rules[kind]
+    try:
+        value = msgspec.convert([value] if kind is tuple and type(value) is str else value, wanted)
+    except msgspec.ValidationError:
+        raise ShimError(f"{source}: {key} must be {words}. Correct or remove it.") from None
+    if key == "home" and value:
+        return os.path.abspath(os.path.expanduser(value))
+    if key == "written_for":
         return value.removeprefix("v")
-    else:
-        need(isinstance(value, str), "text in quotes")
-        if key == "home" and value:
-            return os.path.abspath(os.path.expanduser(value))
-        return os.path.expanduser(value)
-    return value
+    return os.path.expanduser(value) if kind is str else value
 
 
 def nearest(name: str, known: Collection[str]) -> str:
-    import difflib
-
     return difflib.get_close_matches(name[:100], known, n=1, cutoff=0)[0]
 
 

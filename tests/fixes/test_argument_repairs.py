@@ -4,7 +4,7 @@ import pytest
 
 from tests.builders import state_of
 from tests.sandbox import notes, ok
-from tfshim import pipeline
+from tfshim import route
 
 FILES = {
     "main.tf": 'module "far" {\n  source = "a/b/c"\n}\nvariable "l" {\n  type = list(string)\n}\n',
@@ -23,7 +23,7 @@ def split(line):
 
 def typed(here, line):
     here.write(FILES).standin("1.15.5")
-    return pipeline.prepare("terraform", split(line)).call.typed
+    return route.find("terraform", split(line)).call.typed
 
 
 @pytest.mark.parametrize(

@@ -10,13 +10,14 @@ import pytest
 from tests import catalogue_page
 from tests.builders import call_of, state_of
 from tests.sandbox import notes, ok
-from tfshim import fixes
-from tfshim.terraform import plan
-from tfshim.terraform.streams import Result
+from tfshim import catalogue, fixes
+from tfshim.output import result
+from tfshim.plans import plan
 
 
-def test_each_fix_is_named_after_its_file():
-    assert sorted(fix.id for fix in fixes.catalogue()) == sorted(fixes.ids())
+def test_each_file_is_listed_under_its_own_name():
+    files = [path.stem.replace("_", "-") for path in Path(fixes.__file__).parent.glob("[a-z]*.py")]
+    assert sorted(files) == sorted(catalogue.load(name).id for name in catalogue.FILES)
 
 
 def test_the_documented_catalogue_is_current():
@@ -99,8 +100,8 @@ def test_a_plan_loses_its_lineage_only_where_show_then_skips_its_check(here, ver
     ],
 )
 def test_explanations(here, fix_id, version, error, advice):
-    (fix,) = fixes.load([fix_id])
-    said = fix.explain(call_of(version, "init"), Result(1, stderr=f"Error: {error}".encode()))
+    fix = catalogue.load(fix_id)
+    said = fix.explain(call_of(version, "init"), result.read(1, b"", f"Error: {error}".encode()))
     assert advice in said if advice else said is None
 
 
@@ -108,5 +109,5 @@ def test_explanations(here, fix_id, version, error, advice):
     ("version", "kept"), [("0.14.11", True), ("0.15.0", False), ("1.0.9", False), ("1.0.10", True)]
 )
 def test_a_flag_that_left_and_came_back(version, kept):
-    (fix,) = fixes.load(["removed-flags"])
+    fix = catalogue.load("removed-flags")
     assert (fix.rewrite(call_of(version, "init", "-lock=true")) is None) is kept

@@ -3,11 +3,10 @@
 import sys
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from tests.sandbox import ASK, ok
-from tfshim.terraform.screen import Screen
+from tfshim.output.screen import Screen
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs sh and /proc")
 HARMLESS = "echo 'Plan: 1 to add, 0 to change, 0 to destroy.'"
@@ -77,5 +76,5 @@ def test_the_screen_shows_the_same_however_the_output_is_cut(data, hide_plan, sh
     screen = Screen(approved=True, hide_plan=hide_plan)
     shown = fed(BEFORE + PLAN + QUESTION)
     assert screen.asks_for_consent and screen.holds_the_question
-    shown += screen.release(show_question) + fed(b"\n\ndone") + screen(b"")
+    shown += screen.open_up(show_question) + fed(b"\n\ndone") + screen(b"")
     assert shown == BEFORE + PLAN * (not hide_plan) + (QUESTION + b"\n") * show_question + b"\ndone"

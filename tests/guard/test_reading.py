@@ -2,13 +2,13 @@ import itertools
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from tests.builders import binary_of, call_of
 from tests.sandbox import ok
 from tfshim.guard import reading
-from tfshim.terraform import plan, plan_text
+from tfshim.output import plan_text
+from tfshim.plans import plan
 
 
 def recording(name):

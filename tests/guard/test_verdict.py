@@ -5,7 +5,7 @@ import pytest
 
 from tfshim.guard import patterns, report
 from tfshim.guard.verdict import Policy, judge
-from tfshim.terraform.plan_text import Change
+from tfshim.output.plan_text import PlannedChange
 
 TYPES = Path(__file__).with_name("resource_types.txt").read_text().splitlines()[1:]
 HOLDS_DATA = (
@@ -54,12 +54,12 @@ def test_patterns(pattern, expected):
 
 
 EXCUSED = [
-    (Change("t.a", "replace"), Policy(requested=["t.a"])),
-    (Change("t.a", "replace", tainted=True), Policy()),
-    (Change("t.a", "delete", deposed=True), Policy()),
-    (Change("t.a", "delete"), Policy(allow=("t.*",))),
-    (Change("t.a", "delete"), Policy(reviewed=True)),
-    (Change("module.m.null_resource.a", "delete"), Policy()),
+    (PlannedChange("t.a", "replace"), Policy(requested=["t.a"])),
+    (PlannedChange("t.a", "replace", tainted=True), Policy()),
+    (PlannedChange("t.a", "delete", deposed=True), Policy()),
+    (PlannedChange("t.a", "delete"), Policy(allow=("t.*",))),
+    (PlannedChange("t.a", "delete"), Policy(reviewed=True)),
+    (PlannedChange("module.m.null_resource.a", "delete"), Policy()),
 ]
 
 
@@ -70,14 +70,17 @@ def test_each_excuse_holds_until_protect_names_the_object(change, policy):
 
 
 def test_what_is_no_excuse():
-    changes = [Change("t.a", "delete"), Change("t.b", "replace", "replace_by_triggers")]
+    changes = [
+        PlannedChange("t.a", "delete"),
+        PlannedChange("t.b", "replace", "replace_by_triggers"),
+    ]
     assert judge(changes, Policy(requested=["t.a"])).surprises == changes
     assert judge(
-        [Change("t.new", "replace", previous="t.old")], Policy(protect=("t.old",))
+        [PlannedChange("t.new", "replace", previous="t.old")], Policy(protect=("t.old",))
     ).protected
 
 
 def test_five_hundred_addresses_fit_on_a_screen():
-    changes = [Change(f"t.a[{n}]", "delete") for n in range(500)]
+    changes = [PlannedChange(f"t.a[{n}]", "delete") for n in range(500)]
     said = report.surprises(changes, changes) + report.allow_lines(changes)
     assert said.count("\n") < 50 and all(f"[{n}]" in said for n in range(500))

@@ -1,6 +1,5 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from tfshim.invocation.address import Address, Step, parse
 
@@ -20,19 +19,3 @@ def test_what_is_printed_reads_back(place):
 )
 def test_not_addresses(text):
     assert parse(text) is None
-
-
-@pytest.mark.parametrize(
-    ("outer", "inner", "expected"),
-    [
-        ("t.n", "t.n[0]", True),
-        ("t.n[0]", "t.n[1]", False),
-        ("t.n", "module.m.t.n", False),
-        ("module.m", 'module.m["a"].module.k.t.n', True),
-        ('module.m["a"]', 'module.m["b"].t.n', False),
-        ("module.m", "module.mm.t.n", False),
-        ("module.m", "t.n", False),
-    ],
-)
-def test_contains(outer, inner, expected):
-    assert parse(outer).contains(parse(inner)) is expected

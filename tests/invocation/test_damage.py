@@ -1,8 +1,7 @@
 from typing import NamedTuple
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from tfshim.invocation.address import index, quote
 from tfshim.invocation.damage import Role, mend

@@ -1,5 +1,4 @@
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from tfshim.invocation.address import parse
 from tfshim.moves.pairing import Candidate, pair

@@ -5,10 +5,10 @@ import pytest
 
 from tfshim import cache
 from tfshim.errors import NoBinary, ShimError
+from tfshim.process import probe
 from tfshim.releases import constraints, search
 from tfshim.releases.resolve import Resolver
 from tfshim.settings import Settings
-from tfshim.terraform import binary
 
 INSTALLED = {
     "0.12.19": ".tfenv/versions/{}",
@@ -33,8 +33,8 @@ def choose(here, monkeypatch):
         here.write({folder / search.program_name("terraform"): version})
         (folder / search.program_name("terraform")).chmod(0o755)
     monkeypatch.setattr(
-        binary,
-        "probe",
+        probe,
+        "asked",
         lambda found, *_: found._replace(
             product="terraform", version=here.read(found.path).decode()
         ),
@@ -103,8 +103,8 @@ def test_the_setting_then_the_variable_then_the_file_where_chdir_points(here, ch
 
 
 def test_only_a_choice_that_nobody_wrote_down_is_surprising(choose):
-    assert choose({"a.tf": needs("< 1")}).surprising
-    assert [choose({PIN: pin}).surprising for pin in ("latest", "1.9.8", "1.5")] == [
+    assert choose({"a.tf": needs("< 1")}).overrides_path
+    assert [choose({PIN: pin}).overrides_path for pin in ("latest", "1.9.8", "1.5")] == [
         True,
         False,
         False,

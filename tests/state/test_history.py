@@ -10,8 +10,8 @@ import pytest
 
 from tests.builders import call_of, decoded, ids, state_of
 from tests.sandbox import ok
+from tfshim.configuration.backend import Backend
 from tfshim.state import attribution, expiry, history, places, stores, transaction
-from tfshim.terraform.backend import Backend
 
 DAY = 86400
 
@@ -167,3 +167,20 @@ def test_a_change_is_the_commands_only_if_it_is_what_it_named(line, after, ours)
     action, *names = line.split("|")
     before = decoded(state_of("t.a", "t.n[0]", "t.n[1]"))
     assert attribution.explains(action, names, before, decoded(state_of(*after, serial=4))) is ours
+
+
+@pytest.mark.parametrize(
+    ("scope", "name", "expected"),
+    [
+        ("t.n", 't.n["a"]', True),
+        ("t.n[0]", "t.n", True),
+        ("t.n[0]", "t.n[1]", False),
+        ("t.n", "t.nn", False),
+        ("module.m", 'module.m["x"].module.o.t.n (deposed 1)', True),
+        ('module.m["x"]', 'module.m["y"].t.n', False),
+        ("module.m", "t.n", False),
+        ("t.n", "module.m.t.n", False),
+    ],
+)
+def test_what_an_address_selects(scope, name, expected):
+    assert bool(attribution.selected([scope], [name])) is expected

@@ -5,22 +5,22 @@ from collections.abc import Callable
 from tfshim import notes
 from tfshim.backups import ID
 from tfshim.errors import ShimError
+from tfshim.output.result import Result
+from tfshim.process import interrupts
+from tfshim.process.call import Call, Run
 from tfshim.state import attribution, compare, document, migration, operation, places, stores
 from tfshim.state.document import State
 from tfshim.state.operation import Operation, Tracked
-from tfshim.terraform import interrupts
-from tfshim.terraform.call import Call
-from tfshim.terraform.streams import Result
 
 Explains = Callable[[Tracked, State, State], bool]
+# How many operands are addresses, and so may be stored. An import's id is a value.
+_ADDRESSES = {"state rm": None, "state mv": 2, "import": 1, "taint": 1, "untaint": 1}
 _DELETING = ("workspace delete", "env delete")
 
 
-def backed_up(call: Call, run: Callable[[Call], Result]) -> Result:
+def backed_up(call: Call, run: Run) -> Result:
     command, operands = call.invocation.command, call.invocation.operands
-    # An import's id is a value, and the other commands name files or workspaces.
-    names = {"import": operands[:1], "state mv": operands, "state rm": operands}.get(command, [])
-    names = operands[:1] if command in ("taint", "untaint") else names
+    names = operands[: _ADDRESSES.get(command, 0)]
     explains: Explains = lambda *_: False  # noqa: E731
     result = trouble = None
     with operation.recording(call, command, names) as recorded:
@@ -34,11 +34,10 @@ def backed_up(call: Call, run: Callable[[Call], Result]) -> Result:
             with interrupts.deferred():
                 _conclude(call, recorded, explains, succeeded=bool(result and not result.status))
     if trouble and not (result.status or (command == "init" and call.stdin)):
-        notes.note(ID, f"this cannot be undone, as there is no backup: {trouble}")
-    elif recorded.kept and command in ("init", *_DELETING):
-        notes.note(
-            ID, f"kept a copy of {notes.listed(recorded.record.writes)} ({recorded.record.id})"
-        )
+        return result.with_note(ID, f"this cannot be undone, as there is no backup: {trouble}")
+    if recorded.kept and command in ("init", *_DELETING):
+        what, record_id = notes.listed(recorded.record.writes), recorded.record.id
+        return result.with_note(ID, f"kept a copy of {what} ({record_id})")
     return result
 
 
@@ -66,7 +65,7 @@ def _begin_a_migration(call: Call, recorded: Operation) -> Explains:
     wanted |= {places.of(new.store): old.snapshot.state for old, new in overwrites}
     for end in (*(new for _, new in overwrites), *erases):
         recorded.keep(*end)
-    return lambda tracked, _, after: not any(compare.turnover(wanted[tracked.write.place], after))
+    return lambda tracked, _, after: compare.same_objects(wanted[tracked.write.place], after)
 
 
 def _is_the_pushed_state(call: Call, after: State) -> bool:
@@ -77,7 +76,7 @@ def _is_the_pushed_state(call: Call, after: State) -> bool:
     except (ShimError, OSError):
         return False
     # A pipe cannot be read again, and then only the command's success tells.
-    return not pushed.fields or not any(compare.turnover(pushed, after))
+    return not pushed.fields or compare.same_objects(pushed, after)
 
 
 def _conclude(call: Call, recorded: Operation, explains: Explains, succeeded: bool) -> None:
@@ -92,8 +91,7 @@ def _conclude(call: Call, recorded: Operation, explains: Explains, succeeded: bo
             recorded.record.home = places.home(call)
             # A copy that was made faithfully took nothing out of state.
             if migration.holds_all(call, [tracked.first for tracked in states if tracked.changes]):
-                for tracked in states:
-                    recorded.drop(tracked)
+                recorded.drop(*states)
     except ShimError:
         recorded.in_doubt = True
         return
@@ -103,5 +101,4 @@ def _conclude(call: Call, recorded: Operation, explains: Explains, succeeded: bo
     elif any(t.written or compare.turnover(t.first, t.last)[0] for t in states):
         recorded.conclude(lambda *_: False, "the command failed, so the change may be another's")
     else:  # whatever changed is a rival's, and took nothing away
-        for tracked in states:
-            recorded.drop(tracked)
+        recorded.drop(*states)

@@ -1,22 +1,26 @@
 """The `tfshim` command line. Each command is a module here: arguments in, text out."""
 
+import functools
 import importlib
+import inspect
 import io
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import redirect_stdout
 from typing import Any
 
 from plumbum import cli
 
-from tfshim import __version__, notes, pipeline
+from tfshim import __version__, load_on_first_use, notes, program
 from tfshim.decision import Decision, decide
 from tfshim.errors import ShimError
 from tfshim.invocation.parse import flag, parse
+from tfshim.process.call import Call
 from tfshim.releases.resolve import preferred_name
 from tfshim.settings import nearest
-from tfshim.terraform.call import Call
+
+load_on_first_use(__name__)
 
 COMMANDS = {
     "install": "put the shim in front of terraform and tofu",
@@ -45,24 +49,20 @@ class Command(cli.Application):
 
     def __init_subclass__(cls) -> None:
         cls.DESCRIPTION_MORE = f"Example:\n\n    {cls.EXAMPLE}\n"
+        if work := vars(cls).get("main"):
+            cls.main = _printing(work)  # type: ignore[method-assign]
 
-    def _parse_args(self, argv: list[str]) -> Any:
-        with self._mistakes():
-            return super()._parse_args(argv)
 
-    def _validate_args(self, swfuncs: Any, tailargs: Any) -> Any:
-        with self._mistakes():
-            return super()._validate_args(swfuncs, tailargs)
+def _printing(work: Callable[..., Any]) -> Callable[..., Any]:
+    """While the arguments are parsed, stdout is held back. The command itself gets the real one."""
 
-    @contextmanager
-    def _mistakes(self) -> Iterator[None]:
-        """plumbum would report them on stdout and exit 2, which to a pipeline means "changes"."""
-        try:
-            yield
-        except cli.SwitchError as error:
-            if not str(error):  # how it asks for the help or the version
-                raise
-            raise ShimError(f"{error}. See `{self.PROGNAME} --help`.") from None
+    @functools.wraps(work)
+    def main(*args: Any) -> Any:
+        with redirect_stdout(sys.__stdout__):
+            return work(*args)
+
+    main.__signature__ = inspect.signature(work)  # type: ignore[attr-defined]
+    return main
 
 
 class ProjectCommand(Command):
@@ -87,7 +87,7 @@ class ProjectCommand(Command):
             call = decision.call(parse(list(args), os.environ))
         except ValueError as error:
             raise ShimError(f"TF_CLI_ARGS {error}. Correct it.") from None
-        pipeline.keep_house(decision, call)
+        decision.keep_house(call)
         return call
 
 
@@ -101,7 +101,7 @@ class WritingCommand(ProjectCommand):
     def call(self, *args: str) -> Call:
         call = super().call(*args)
         waiting = [flag("-lock-timeout", self.lock_timeout)] if self.lock_timeout else []
-        return call.instead(call.invocation.adding(*waiting))
+        return call.with_invocation(call.invocation.adding(*waiting))
 
     def plan_call(self, args: tuple[str, ...]) -> Call:
         options = [arg for arg in args if arg.startswith("-chdir=")]
@@ -115,7 +115,7 @@ def split_at_flags(args: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, .
 
 
 def main(args: list[str]) -> int:
-    return pipeline.finishing(lambda: _dispatch(args))
+    return program.finishing(lambda: _dispatch(args))
 
 
 def _dispatch(args: list[str]) -> int:
@@ -134,8 +134,12 @@ def _dispatch(args: list[str]) -> int:
         raise ShimError(f"no command {name!r}. Did you mean {nearest(name, COMMANDS)!r}?")
     command = getattr(importlib.import_module(f"{__name__}.{name}"), name.title())
     try:
-        status = command.run([f"tfshim {name}", *args[1:]], exit=False)[1]
-        print(end="", flush=True)
+        with redirect_stdout(io.StringIO()) as held:
+            status = command.run([f"tfshim {name}", *args[1:]], exit=False)[1]
+        if status == 2:  # how plumbum reports a mistake, which to a pipeline means "changes"
+            mistake = held.getvalue().partition("\n")[0].partition(": ")[2]
+            raise ShimError(f"{mistake}. See `tfshim {name} --help`.")
+        print(end=held.getvalue(), flush=True)
     except BrokenPipeError:  # `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), notes.STDOUT)
         return 0

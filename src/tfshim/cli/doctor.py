@@ -4,7 +4,7 @@ from typing import Any
 
 from plumbum import cli
 
-from tfshim import checkup, pipeline, settings
+from tfshim import checkup, settings
 from tfshim.cli import ProjectCommand
 from tfshim.cli.output import print_json, print_table, working
 from tfshim.errors import ShimError
@@ -57,7 +57,7 @@ class Doctor(ProjectCommand):
             return report | {
                 "findings": [_row("setup", Finding("nothing can run here", str(error)))]
             }
-        pipeline.keep_house(decision, decision.call(parse(args)))
+        decision.keep_house(decision.call(parse(args)))
         faults, nearest = checkup.faults(binary)
         found = [("settings", Finding(problem, "")) for problem in decision.problems]
         found += checkup.findings(decision.call(parse(args)))

@@ -1,8 +1,6 @@
-import sys
-
 from plumbum import cli
 
-from tfshim import fixes
+from tfshim import catalogue, fixes
 from tfshim.cli import ProjectCommand
 from tfshim.cli.output import print_json, print_table
 from tfshim.errors import NoBinary, ShimError
@@ -16,9 +14,11 @@ class Fixes(ProjectCommand):
     json = cli.Flag("--json", help="print JSON")
 
     def main(self, fix_id: str = "") -> None:
-        if fix_id and fix_id not in fixes.ids():
-            raise ShimError(f"no fix {fix_id!r}. Did you mean {nearest(fix_id, fixes.ids())!r}?")
-        shown = fixes.load([fix_id]) if fix_id else sorted(fixes.catalogue(), key=lambda f: f.id)
+        if fix_id and fix_id not in catalogue.ids():
+            raise ShimError(
+                f"no fix {fix_id!r}. Did you mean {nearest(fix_id, catalogue.ids())!r}?"
+            )
+        shown = [catalogue.load(fix_id)] if fix_id else catalogue.everything()
         try:
             decision = self.decision([])
             applying = {
@@ -29,20 +29,25 @@ class Fixes(ProjectCommand):
         except NoBinary:
             applying = set()
         if self.json:
-            declared = ("id", "summary", "report", "versions", "commands", "tested")
+            declared = ("id", "summary", "report", "kind", "tested")
             rows = [
-                {name: getattr(fix, name) for name in declared} | {"applies": fix.id in applying}
+                {name: getattr(fix, name) for name in declared}
+                | {
+                    "versions": fix.products,
+                    "commands": list(fix.commands),
+                    "applies": fix.id in applying,
+                }
                 for fix in shown
             ]
             print_json(rows[0] if fix_id else rows)
         elif fix_id:
             (fix,) = shown
-            print(f"{fix.id}: {fix.summary}\n\n{sys.modules[fixes.module_name(fix.id)].__doc__}\n")
+            print(f"{fix.id}: {fix.summary}\n\n{fix.fault}\n")
             print(f"releases: {fix.releases}\ncommands: {', '.join(fix.commands)}")
             print(f"report:   {fix.report}\nevidence: {fixes.TESTED[fix.tested]}")
             print(f"applies:  {'yes' if applying else 'no'}")
         else:
             print_table(
-                ("", "Fix", "Releases", "What it does"),
-                (("*" * (f.id in applying), f.id, f.releases, f.summary) for f in shown),
+                ("", "Fix", "Kind", "Releases", "What it does"),
+                (("*" * (f.id in applying), f.id, f.kind, f.releases, f.summary) for f in shown),
             )

@@ -5,14 +5,14 @@ from msgspec.structs import asdict
 from plumbum import cli
 
 from tfshim import housekeeping, settings
+from tfshim.binary import Binary
 from tfshim.cli import Command
 from tfshim.cli.output import print_json, print_table
 from tfshim.invocation.parse import Invocation
+from tfshim.process.call import Call
 from tfshim.settings import Settings
-from tfshim.state import history, places
+from tfshim.state import history
 from tfshim.state.history import Record
-from tfshim.terraform.binary import Binary
-from tfshim.terraform.call import Call
 
 
 def _remark(record: Record) -> str:
@@ -27,6 +27,14 @@ def _as_json(chosen: Settings, record: Record) -> dict[str, Any]:
     return asdict(record) | writes[0] | {"writes": writes, "undoable": not _remark(record)}
 
 
+def _row(record: Record, in_use: bool) -> tuple[str, ...]:
+    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(record.time))
+    states = ", ".join(map(str, record.writes))
+    if not (in_use or all(write.is_file for write in record.writes)):
+        states += f" (another one, from {record.directory})"
+    return record.id, when, " ".join([record.action, *record.names[:2]]), states, _remark(record)
+
+
 class History(Command):
     """List the commands that changed this directory's state, newest first."""
 
@@ -38,42 +46,13 @@ class History(Command):
         # This needs no binary: the place of a state is in the files that `init` left.
         call = Call(Binary(""), settings.personal(), Invocation())
         housekeeping.run(call)
-        if self.everywhere:
-            records = history.records(call.settings)
-        else:
-            home = places.home(call)
-            records = [
-                record
-                for record in history.seen_from(call)
-                if record.directory == call.directory
-                or home in (record.home, *history.places_of(record))
-            ]
+        own, records = {record.id for record in history.of_state(call)}, history.seen_from(call)
+        if not self.everywhere:
+            records = [r for r in records if r.directory == call.directory or r.id in own]
         if self.json:
             print_json([_as_json(call.settings, record) for record in records])
         elif not records:
             print("No backups." + ("" if self.everywhere else " For every state, pass --all."))
         else:
-            print_table(
-                ("Id", "When", "Change", "State", ""),
-                (
-                    (
-                        record.id,
-                        time.strftime("%Y-%m-%d %H:%M", time.localtime(record.time)),
-                        " ".join([record.action, *record.names[:2]]),
-                        self._states(call, record),
-                        _remark(record),
-                    )
-                    for record in records
-                ),
-            )
-
-    def _states(self, call: Call, record: Record) -> str:
-        remote = not all(write.is_file for write in record.writes)
-        if record.directory != call.directory and remote:
-            return f"{', '.join(map(str, record.writes))}, from {record.directory}"
-        other = (
-            remote
-            and not self.everywhere
-            and places.home(call) not in (record.home, *history.places_of(record))
-        )
-        return ", ".join(map(str, record.writes)) + " (not the one in use)" * other
+            rows = (_row(record, in_use=record.id in own) for record in records)
+            print_table(("Id", "When", "Change", "State", ""), rows)

@@ -10,10 +10,10 @@ from tfshim.cli.output import print_json, working
 from tfshim.guard import approval
 from tfshim.moves import commit, movesfile, search
 from tfshim.moves.search import Changes, Outcome
+from tfshim.process.call import Call
 from tfshim.state import move, stores
 from tfshim.state.document import State
 from tfshim.state.rehearsal import rehearse
-from tfshim.terraform.call import Call
 
 
 class Moves(WritingCommand):

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from tfshim import notes
 from tfshim.errors import ShimError
+from tfshim.libraries import rich_console, rich_progress, rich_table
 
 
 def print_json(value: object) -> None:
@@ -14,15 +15,15 @@ def print_json(value: object) -> None:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    from rich.console import Console
-    from rich.table import Column, Table
 
-    table = Table(*(Column(name, overflow="fold") for name in headings), box=None, pad_edge=False)
+    table = rich_table.Table(
+        *(rich_table.Column(name, overflow="fold") for name in headings), box=None, pad_edge=False
+    )
     for row in rows:
         table.add_row(*row)
     # Markup is off: addresses have brackets. In a pipe nothing wraps, so that grep works.
     width = None if sys.stdout.isatty() else 10_000
-    console = Console(markup=False, highlight=False, emoji=False, width=width)
+    console = rich_console.Console(markup=False, highlight=False, emoji=False, width=width)
     with console.capture() as captured:
         console.print(table)
     print("\n".join(line.rstrip() for line in captured.get().splitlines()))
@@ -43,11 +44,15 @@ def working(first: str) -> Iterator[Callable[[str], None]]:
     if not sys.stderr.isatty():
         yield lambda _: None
         return
-    from rich.console import Console
-    from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
 
-    columns = (SpinnerColumn(), "{task.description}", TimeElapsedColumn())
-    console = Console(stderr=True)
-    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as progress:
+    columns = (
+        rich_progress.SpinnerColumn(),
+        "{task.description}",
+        rich_progress.TimeElapsedColumn(),
+    )
+    console = rich_console.Console(stderr=True)
+    with rich_progress.Progress(
+        *columns, console=console, transient=True, redirect_stdout=False
+    ) as progress:
         task = progress.add_task(first)
         yield lambda step: progress.update(task, description=step)

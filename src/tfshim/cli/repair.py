@@ -1,10 +1,10 @@
 from plumbum import cli
 
-from tfshim import checkup, fixes, notes
+from tfshim import catalogue, checkup, notes
 from tfshim.cli import WritingCommand
 from tfshim.cli.output import confirm, working
+from tfshim.process.call import Call
 from tfshim.state import operation, stores, transaction
-from tfshim.terraform.call import Call
 from tfshim.upgrade import old_state
 
 
@@ -42,7 +42,7 @@ class Repair(WritingCommand):
         return 0 if all(finding.edit for _, finding in found) else 1
 
     def _upgrade(self, call: Call, recorded: operation.Operation) -> bool:
-        (fix,) = fixes.load([old_state.ID])
+        fix = catalogue.load(old_state.ID)
         if not (fix.enabled(call.settings) and fix.covers(call.binary)):
             return False
         if not (steps := old_state.pending(call)):

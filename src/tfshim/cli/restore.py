@@ -2,10 +2,10 @@ from plumbum import cli
 
 from tfshim.cli import WritingCommand, split_at_flags
 from tfshim.cli.output import working
+from tfshim.configuration import config
 from tfshim.errors import ShimError
 from tfshim.invocation import address
 from tfshim.state import restore, stores, transaction, undo
-from tfshim.terraform import config
 
 
 class Restore(WritingCommand):

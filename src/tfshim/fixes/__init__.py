@@ -1,28 +1,28 @@
-"""The catalogue. Each module here is one fix, named after its id, and defines FIX."""
+"""The fixes that act. Each module here defines one FIX, and `catalogue` gives it its turn."""
 
-import importlib
-import os
-import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from tfshim import cache
+from tfshim import load_on_first_use, shells
+from tfshim.binary import PRODUCT_NAMES, TERRAFORM, TOFU, Binary
 from tfshim.invocation.parse import Invocation
+from tfshim.output.result import Result as Result
+from tfshim.process.call import Call as Call, Run as Run
+from tfshim.releases import constraints
 from tfshim.settings import Settings
-from tfshim.terraform.binary import PRODUCT_NAMES, TERRAFORM, TOFU, Binary, release
-from tfshim.terraform.call import Call
-from tfshim.terraform.streams import Result
+from tfshim.state import document
 
-if TYPE_CHECKING:
-    from tfshim.state.document import State
+load_on_first_use(__name__)
 
 EVERY_RELEASE = {TERRAFORM: "", TOFU: ""}
+WRITTEN_FOR = "written_for"  # in `versions`: the fix is only for scripts of these releases
+KINDS = ("arguments", "old scripts", "state", "refusals", "hints")
+ARGUMENTS, OLD_SCRIPTS, STATE, REFUSALS, HINTS = KINDS
 TESTED = {
     "live": "tested on a real release",
     "replay": "tested by replaying recordings of real releases",
     "source": "taken from Terraform's source, changelog or issues",
 }
-Run = Callable[[Call], Result]
 
 
 class Rewrite(NamedTuple):
@@ -35,83 +35,67 @@ class Finding(NamedTuple):
 
     problem: str
     advice: str = "Run `tfshim repair`."
-    edit: "Callable[[State], State | None] | None" = None
+    edit: Callable[["document.State"], "document.State | None"] | None = None
     upgrades: bool = False  # mended by upgrading the state of every workspace, and by no edit
 
 
 class Fix(NamedTuple):
     id: str
+    kind: str  # one of KINDS
     summary: str
-    report: str  # upstream's issue, or the place in its source or changelog
-    versions: dict[str, str]  # product -> `packaging` specifiers, joined by " or "; "" is all
-    commands: tuple[str, ...]  # or glance.ANY_COMMAND
-    # If any, the fix is loaded only when one of these is seen: a flag, a command, or DAMAGED.
-    marks: tuple[str, ...] = ()
-    wanted: Callable[[Settings], bool] = lambda _: True
-    tested: str = "live"  # one of TESTED
-    order: int = 50  # lower acts first; its `recover` is the outer one
 
+    # Whether it applies: to this release, to this command line, and then to this very call.
+    versions: dict[str, str]  # product -> `packaging` specifiers, joined by " or "; "" is all
+    commands: dict[str, tuple[str, ...]]  # see `on`
+    when: Callable[[Call], object] = lambda _: True  # asked after all the rewrites
+
+    # What it does.
     rewrite: Callable[[Call], Rewrite | None] | None = None  # changes nothing outside scratch
-    when: Callable[[Call], object] = lambda _: True  # if false, the stages below are skipped
     refuse: Callable[[Call], None] | None = None  # raises Refusal; changes nothing
-    repair: Callable[[Call], None] | None = None  # skipped when a fix takes over the run
-    run: Run | None = None  # takes the place of the plain run
-    recover: Callable[[Call, Run], Result] | None = None
+    wrap: Callable[[Call, Run], Result] | None = None  # calls the run, or does the work itself
     explain: Callable[[Call, Result], str | None] | None = None
-    examine: "Callable[[Call, State], list[Finding]] | None" = None
+    examine: Callable[[Call, "document.State"], list[Finding]] | None = None
+
+    fault: str = ""  # what goes wrong without it; for a file, its docstring
+    report: str = ""  # upstream's issue, or the place in its source or changelog
+    mends_errors: bool = False  # errors are then shown only if its `wrap` returns them
+    outlasts_its_releases: bool = False  # what `examine` finds stays when the binary changes
+    tested: str = "live"  # one of TESTED
+
+    @property
+    def products(self) -> dict[str, str]:
+        return {name: span for name, span in self.versions.items() if name != WRITTEN_FOR}
 
     @property
     def releases(self) -> str:
-        ranges = self.versions.items()
-        return "; ".join(f"{PRODUCT_NAMES[name]} {span}".strip() for name, span in ranges)
+        return "; ".join(f"{PRODUCT_NAMES[n]} {span}".strip() for n, span in self.products.items())
 
     def covers(self, binary: Binary) -> bool:
-        specifier = self.versions.get(binary.product)
-        if not specifier:
-            return specifier is not None
-        from packaging.specifiers import SpecifierSet
-
-        version = ".".join(map(str, release(binary.version)))
-        return any(version in SpecifierSet(span) for span in specifier.split(" or "))
+        return covers(self.versions, binary)
 
     def enabled(self, settings: Settings) -> bool:
-        return {self.id, "all"}.isdisjoint(settings.disable) and self.wanted(settings)
+        span = self.versions.get(WRITTEN_FOR)
+        wanted = not span or (
+            settings.written_for and constraints.within(span, settings.written_for)
+        )
+        return bool(wanted) and settings.enables(self.id)
+
+
+def covers(versions: dict[str, str], binary: Binary) -> bool:
+    span = versions.get(binary.product)
+    return span == "" or (span is not None and constraints.within(span, binary.version))
+
+
+def on(*commands: str, only_with: tuple[str, ...] = ()) -> dict[str, tuple[str, ...]]:
+    """The commands that wake a fix. `only_with` narrows that to some flags, or to damaged words."""
+    return dict.fromkeys(commands, only_with)
 
 
 def rewritten(call: Call, invocation: Invocation, reason: str) -> Rewrite | None:
-    return None if invocation == call.invocation else Rewrite(call.instead(invocation), reason)
+    changed = invocation != call.invocation
+    return Rewrite(call.with_invocation(invocation), reason) if changed else None
 
 
-def in_errors(result: Result, pattern: str) -> "re.Match[str] | None":
-    """Search a failed run's errors, however they were coloured or wrapped."""
-    if not result.status:
-        return None
-    from tfshim.terraform import diagnostics
-
-    events = (f" Error: {summary} {detail}" for summary, detail in diagnostics.sent(result))
-    return re.search(pattern, diagnostics.flat(result.stderr) + "".join(events))
-
-
-def again(call: Call, *words: str) -> str:
+def for_pasting(call: Call, *words: str) -> str:
     """A Terraform command for the user to paste, in the same directory as this one."""
-    from tfshim import shells
-
     return shells.pasteable(call.binary.product, *call.invocation.options, *words)
-
-
-def ids() -> list[str]:
-    names = cache.listing(os.path.dirname(__file__), (".py",))
-    return [name[:-3].replace("_", "-") for name in names if not name.startswith("_")]
-
-
-def module_name(fix_id: str) -> str:
-    return f"{__name__}.{fix_id.replace('-', '_')}"
-
-
-def load(fix_ids: list[str]) -> list[Fix]:
-    modules = map(importlib.import_module, map(module_name, fix_ids))
-    return sorted((module.FIX for module in modules), key=lambda fix: (fix.order, fix.id))
-
-
-def catalogue() -> list[Fix]:
-    return load(ids())

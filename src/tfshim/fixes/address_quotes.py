@@ -3,14 +3,12 @@
 Most of that Terraform rejects. `r[1]` for `r["1"]` it accepts, and the next apply destroys.
 """
 
-from tfshim import notes, shells
-from tfshim.fixes import EVERY_RELEASE, Fix, Rewrite, rewritten
-from tfshim.invocation import address, damage, glance
+from tfshim import notes, prescan, shells
+from tfshim.fixes import ARGUMENTS, EVERY_RELEASE, Call, Fix, Result, Rewrite, on, rewritten
+from tfshim.invocation import address, damage
 from tfshim.invocation.damage import Evidence, Role
 from tfshim.invocation.parse import ADDRESS_FLAGS, Invocation
 from tfshim.state.evidence import KeyEvidence
-from tfshim.terraform.call import Call
-from tfshim.terraform.streams import Result
 
 MAX_PIECES = 32
 # The role of each operand. The last role holds for the rest; None is not an address.
@@ -45,7 +43,7 @@ def mended(invocation: Invocation, evidence: Evidence) -> Invocation:
         text, count = _take(words, Role.TARGET, evidence)
         if count == 1:
             break
-        invocation = invocation.absorbing(text, count - 1)
+        invocation = invocation.extend_last_flag(text, count - 1)
     invocation = invocation.with_values(
         lambda flag, value: (
             _take([value], Role.TARGET, evidence)[0] if flag.name in ADDRESS_FLAGS else value
@@ -90,12 +88,11 @@ def explain(call: Call, result: Result) -> str | None:
 
 FIX = Fix(
     id="address-quotes",
+    kind=ARGUMENTS,
     summary="Restores the quotes of an address's keys, from state or configuration if need be.",
     report="https://github.com/hashicorp/terraform/issues/25116",
     versions=EVERY_RELEASE | {"terraform": ">=0.12"},
-    commands=(*_OPERANDS, "plan", "apply", "destroy", "refresh"),
-    marks=(glance.DAMAGED,),
-    order=30,
+    commands=on(*_OPERANDS, "plan", "apply", "destroy", "refresh", only_with=(prescan.DAMAGED,)),
     rewrite=rewrite,
     when=unreadable,
     explain=explain,

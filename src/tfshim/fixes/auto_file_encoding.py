@@ -1,20 +1,12 @@
 """Terraform finds terraform.tfvars, *.auto.tfvars and *.tf itself, so no copy can stand in."""
 
-from typing import TYPE_CHECKING
-
-from tfshim import notes
-from tfshim.fixes import EVERY_RELEASE, Finding, Fix
-from tfshim.terraform.call import Call
-from tfshim.terraform.streams import Result
-
-if TYPE_CHECKING:
-    from tfshim.state.document import State
+from tfshim import notes, shells
+from tfshim.configuration import encodings
+from tfshim.fixes import EVERY_RELEASE, HINTS, Call, Finding, Fix, Result, on
+from tfshim.state import document
 
 
-def examine(call: Call, _state: "State | None" = None) -> list[Finding]:
-    from tfshim import shells
-    from tfshim.terraform import encodings
-
+def examine(call: Call, _state: "document.State | None" = None) -> list[Finding]:
     paths = encodings.unreadable_automatic_files(call)
     if not paths:
         return []
@@ -29,16 +21,17 @@ def examine(call: Call, _state: "State | None" = None) -> list[Finding]:
 
 
 def explain(call: Call, result: Result) -> str | None:
-    found = examine(call) if result.status == 1 or b"Error" in result.stderr else []
+    found = examine(call) if result.status == 1 or result.errors else []
     return f"{found[0].problem}. {found[0].advice}" if found else None
 
 
 FIX = Fix(
     id="auto-file-encoding",
+    kind=HINTS,
     summary="Names an automatically loaded file whose encoding Terraform cannot read.",
     report="https://github.com/hashicorp/terraform/issues/18618",
     versions=EVERY_RELEASE,
-    commands=("init", "plan", "apply", "destroy", "refresh", "import"),
+    commands=on("init", "plan", "apply", "destroy", "refresh", "import"),
     explain=explain,
     examine=examine,
 )

@@ -3,11 +3,10 @@
 A command that is told to write state there replaces the record, and that directory loses its way.
 """
 
+from tfshim import prescan
+from tfshim.configuration import backend
 from tfshim.errors import Refusal
-from tfshim.fixes import EVERY_RELEASE, Fix
-from tfshim.invocation import glance
-from tfshim.terraform import backend
-from tfshim.terraform.call import Call
+from tfshim.fixes import EVERY_RELEASE, REFUSALS, Call, Fix, on
 
 ID = "backend-record"
 _FLAGS = ("-state", "-state-out", "-backup", "-backup-out")
@@ -26,11 +25,9 @@ def refuse(call: Call) -> None:
 
 FIX = Fix(
     id=ID,
+    kind=REFUSALS,
     summary="Refuses to write state over the file in which `init` recorded a backend.",
-    report="",
     versions=EVERY_RELEASE,
-    commands=glance.WRITING,
-    marks=_FLAGS,
-    order=41,
+    commands=on(*prescan.WRITING, only_with=_FLAGS),
     refuse=refuse,
 )

@@ -4,30 +4,27 @@ Before 1.1 the process that a CI runner signals is only a launcher. Before 0.15 
 apply prints "Apply complete!" and exits 0, with the work half done.
 """
 
-from tfshim import notes
-from tfshim.fixes import Fix, Run
-from tfshim.terraform.call import Call
-from tfshim.terraform.streams import Result
+from tfshim.fixes import REFUSALS, Call, Fix, Result, Run, on
 
 ID = "cancelled-apply"
 
 
-def recover(call: Call, run: Run) -> Result:
+def wrap(call: Call, run: Run) -> Result:
     result = run(call)  # supervision is what delivers the signal
     # Terraform's own line also tells of a signal that went to it and not to the shim.
     heard = b"Interrupt received.\nPlease wait for Terraform" in result.stdout
     if result.status or not (result.interrupted or heard):
         return result
-    notes.note(ID, "the run was cancelled and may be unfinished, so its exit status is 1, not 0")
-    return result._replace(status=1, interrupted=True)
+    reason = "the run was cancelled and may be unfinished, so its exit status is 1, not 0"
+    return result._replace(status=1, interrupted=True).with_note(ID, reason)
 
 
 FIX = Fix(
     id=ID,
+    kind=REFUSALS,
     summary="Delivers a cancellation as one interrupt, and fails the apply that it cut short.",
     report="https://github.com/hashicorp/terraform/issues/26738",
     versions={"terraform": "<1.1"},
-    commands=("apply", "destroy", "refresh"),
-    order=45,
-    recover=recover,
+    commands=on("apply", "destroy", "refresh"),
+    wrap=wrap,
 )

@@ -3,21 +3,21 @@
 import re
 
 from tfshim import notes
-from tfshim.fixes import Fix
-from tfshim.terraform.call import Call
+from tfshim.fixes import REFUSALS, Call, Fix, on
+from tfshim.guard import approval
+from tfshim.process import ask
 
 ID = "child-module-match"
 
 
 def refuse(call: Call) -> None:
-    from tfshim.guard import approval
-    from tfshim.terraform.ask import ask, kept
-
     operands = call.invocation.operands
     others = []
     for given in operands[:1] if call.invocation.command == "state mv" else operands:
         if not re.fullmatch(r"(module\.[^.]+\.?)+", given):
-            rows = ask(call, "state", "list", *kept(call, "-state"), "--", given).stdout.decode()
+            rows = ask.ask(
+                call, "state", "list", *ask.users_flags(call, "-state"), "--", given
+            ).stdout.decode()
             named = tuple(word.partition("[")[0] for word in operands)
             others += [
                 r for r in rows.split() if r.startswith("module.") and not r.startswith(named)
@@ -32,9 +32,10 @@ def refuse(call: Call) -> None:
 
 FIX = Fix(
     id=ID,
+    kind=REFUSALS,
     summary="Refuses a `state rm` or `state mv` that would also hit a child module's resource.",
     report="https://github.com/hashicorp/terraform/issues/18048",
     versions={"terraform": "<0.12"},
-    commands=("state rm", "state mv"),
+    commands=on("state rm", "state mv"),
     refuse=refuse,
 )

@@ -6,11 +6,9 @@
 
 import os
 
-from tfshim import shells
+from tfshim import prescan, shells
 from tfshim.errors import Refusal
-from tfshim.fixes import EVERY_RELEASE, Fix, Rewrite, rewritten
-from tfshim.invocation import glance
-from tfshim.terraform.call import Call
+from tfshim.fixes import EVERY_RELEASE, OLD_SCRIPTS, Call, Fix, Rewrite, on, rewritten
 
 ID = "directory-operand"
 _COMMON = ("init", "plan", "apply", "destroy", "refresh")
@@ -48,12 +46,11 @@ def refuse(call: Call) -> None:
 
 FIX = Fix(
     id=ID,
+    kind=OLD_SCRIPTS,
     summary="Drops a trailing directory that is the current one, and explains any other.",
     report="https://github.com/google/megalista/pull/18",
     versions=EVERY_RELEASE | {"terraform": ">=0.15"},
-    commands=tuple(_BEFORE),
-    marks=(glance.DAMAGED, *_COMMON),
-    order=32,
+    commands=on(*_BEFORE, only_with=(prescan.DAMAGED,)) | on(*_COMMON),
     rewrite=rewrite,
     refuse=refuse,
 )

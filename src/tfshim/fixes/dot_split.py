@@ -3,9 +3,9 @@
 import os
 import re
 
-from tfshim import notes
-from tfshim.fixes import EVERY_RELEASE, Fix, Rewrite, rewritten
-from tfshim.invocation import damage, glance
+from tfshim import notes, prescan
+from tfshim.fixes import ARGUMENTS, EVERY_RELEASE, Call, Fix, Rewrite, on, rewritten
+from tfshim.invocation import damage
 from tfshim.invocation.parse import (
     ADDRESS_FLAGS,
     DIRECTORY_FLAGS,
@@ -13,8 +13,7 @@ from tfshim.invocation.parse import (
     VALUE_FLAGS,
     Invocation,
 )
-from tfshim.terraform import planfile
-from tfshim.terraform.call import Call
+from tfshim.plans import planfile
 
 _FIRST_HALF = r"(-[a-z][a-z-]*)=([^.]*)"
 # No valid value of these has a dot.
@@ -63,23 +62,22 @@ def rewrite(call: Call) -> Rewrite | None:
             and word.startswith(".")
             and not (position == len(typed) and re.fullmatch(_NEEDING_A_NAME, so_far.command))
             and halved[1] in VALUE_FLAGS | {"-chdir"}
-            and _belongs(call.instead(so_far), halved[1], halved[2], word)
+            and _belongs(call.with_invocation(so_far), halved[1], halved[2], word)
         ):
             word, so_far = args.pop() + word, earlier
             names.append(halved[1])
         args.append(word)
         earlier, so_far = so_far, so_far.then(word)
     said = notes.listed(dict.fromkeys(names))
-    return rewritten(call, call.retyped(args), f"joined {said}, which the shell split at a dot")
+    return rewritten(call, call.with_typed(args), f"joined {said}, which the shell split at a dot")
 
 
 FIX = Fix(
     id="dot-split",
+    kind=ARGUMENTS,
     summary="Joins a flag's value that PowerShell split at its first dot.",
     report="https://github.com/hashicorp/terraform/issues/34125",
     versions=EVERY_RELEASE,
-    commands=(glance.ANY_COMMAND,),
-    marks=(glance.DAMAGED,),
-    order=20,
+    commands=on(prescan.ANY_COMMAND, only_with=(prescan.DAMAGED,)),
     rewrite=rewrite,
 )

@@ -4,15 +4,12 @@ Terraform gets a private UTF-8 copy. The user's file is not changed.
 """
 
 import os
-import sys
 
 from tfshim import files, notes, scratch
+from tfshim.configuration import encodings
 from tfshim.errors import ShimError
-from tfshim.fixes import EVERY_RELEASE, Fix, Rewrite, Run, rewritten
+from tfshim.fixes import ARGUMENTS, EVERY_RELEASE, Call, Fix, Result, Rewrite, Run, on, rewritten
 from tfshim.invocation.parse import SETTINGS_FLAGS, Flag
-from tfshim.terraform import encodings
-from tfshim.terraform.call import Call
-from tfshim.terraform.streams import Result
 
 ID = "file-encoding"
 MAX_BYTES = 2 * 1024**3
@@ -27,7 +24,7 @@ def _as_utf8(call: Call, name: str) -> str:
             "the shell garbled the non-ASCII text in this state, and pushing it would corrupt "
             'names and values. Pull it again with: cmd /c "terraform state pull > state.json"'
         )
-    return scratch.save(os.path.basename(path), text.encode())  # the name's ending matters
+    return scratch.save(os.path.basename(path), text.encode())  # Terraform goes by the suffix
 
 
 def rewrite(call: Call) -> Rewrite | None:
@@ -48,9 +45,9 @@ def rewrite(call: Call) -> Rewrite | None:
     return rewritten(call, new, f"Terraform cannot read {notes.listed(names)}; using a UTF-8 copy")
 
 
-def recover(call: Call, run: Run) -> Result:
-    """`state push -`. Terraform would read all of stdin too, before it did anything."""
-    spooled = scratch.save("stdin.tfstate", sys.stdin.buffer.read())
+def wrap(call: Call, run: Run) -> Result:
+    """For `state push -`."""
+    spooled = call.with_stdin_kept().stdin
     try:
         readable = _as_utf8(call, spooled)
     except ShimError as error:  # stdin is used up, so the plain run cannot be the fallback
@@ -63,13 +60,15 @@ def recover(call: Call, run: Run) -> Result:
 
 FIX = Fix(
     id=ID,
+    kind=ARGUMENTS,
     summary="Lets `state push`, `-var-file` and `-backend-config` take UTF-16 and BOM files.",
     report="https://github.com/hashicorp/terraform/issues/24986",
     versions=EVERY_RELEASE,
-    commands=("init", "plan", "apply", "destroy", "refresh", "import", "console", "state push"),
-    marks=(*SETTINGS_FLAGS, "state push"),
-    order=38,
+    commands=on(
+        "init", "plan", "apply", "destroy", "refresh", "import", "console", only_with=SETTINGS_FLAGS
+    )
+    | on("state push"),
     rewrite=rewrite,
     when=lambda call: (call.invocation.command, call.invocation.operands) == ("state push", ["-"]),
-    recover=recover,
+    wrap=wrap,
 )

@@ -3,20 +3,17 @@
 Applied again, it creates everything again and forgets the objects of the first run.
 """
 
-from tfshim.fixes import Fix
-from tfshim.terraform.call import Call
+from tfshim.fixes import REFUSALS, Call, Fix, on
+from tfshim.guard import approval
+from tfshim.plans import planfile
+from tfshim.state import compare, stores
 
 ID = "first-plan-twice"
 
 
 def refuse(call: Call) -> None:
-    from tfshim.terraform import planfile
-
     if not planfile.is_first(call.saved_plan):
         return
-    from tfshim.guard import approval
-    from tfshim.state import compare, stores
-
     state = stores.source(call).read().state
     if any(state.objects()):
         reason = (
@@ -28,10 +25,11 @@ def refuse(call: Call) -> None:
 
 FIX = Fix(
     id=ID,
+    kind=REFUSALS,
     summary="Refuses to apply a first plan over the state that has appeared since.",
     report="https://github.com/hashicorp/terraform/issues/24078",
     versions={"terraform": ">=0.12,<1.3.8"},
-    commands=("apply",),
+    commands=on("apply"),
     when=lambda call: call.saved_plan,
     refuse=refuse,
 )

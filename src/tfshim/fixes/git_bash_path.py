@@ -2,8 +2,7 @@
 
 import os
 
-from tfshim.fixes import EVERY_RELEASE, Fix, Rewrite, rewritten
-from tfshim.terraform.call import Call
+from tfshim.fixes import ARGUMENTS, EVERY_RELEASE, Call, Fix, Rewrite, on, rewritten
 
 
 def rewrite(call: Call) -> Rewrite | None:
@@ -20,11 +19,11 @@ def rewrite(call: Call) -> Rewrite | None:
 
 FIX = Fix(
     id="git-bash-path",
+    kind=ARGUMENTS,
     summary="Takes Git Bash's own directory off the front of an import id.",
     report="https://github.com/hashicorp/terraform/issues/20565",
     versions=EVERY_RELEASE,
-    commands=("import",),
+    commands=on("import"),
     tested="source",
-    order=35,
     rewrite=rewrite,
 )

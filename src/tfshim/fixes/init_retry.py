@@ -1,9 +1,8 @@
 """`init` and `get` fail on a network hiccup, though running them again is harmless."""
 
 from tfshim import notes
-from tfshim.fixes import EVERY_RELEASE, Fix, Run, in_errors
-from tfshim.terraform.call import Call
-from tfshim.terraform.streams import Result
+from tfshim.fixes import ARGUMENTS, EVERY_RELEASE, Call, Fix, Result, Run, on
+from tfshim.libraries import tenacity
 
 ID = "init-retry"
 ATTEMPTS = 4
@@ -18,14 +17,13 @@ _TRANSIENT = (
 
 
 def _transient(result: Result) -> bool:
-    return bool(in_errors(result, _TRANSIENT)) and not result.interrupted
+    return bool(result.search(_TRANSIENT)) and not result.interrupted
 
 
-def recover(call: Call, run: Run) -> Result:
-    results = [run(call := call.repeatable()._replace(hold_errors=True))]
+def wrap(call: Call, run: Run) -> Result:
+    results = [run(call := call.repeatable())]
     if not _transient(results[0]):
         return results[0]
-    import tenacity  # slow to import, so only once it is needed
 
     def announce(state: tenacity.RetryCallState) -> None:
         notes.note(
@@ -44,10 +42,12 @@ def recover(call: Call, run: Run) -> Result:
 
 FIX = Fix(
     id=ID,
+    kind=ARGUMENTS,
     summary="Tries `init` and `get` again after a transient network error.",
     report="https://github.com/hashicorp/terraform/issues/26532",
     versions=EVERY_RELEASE,
-    commands=("init", "get"),
+    commands=on("init", "get"),
     when=lambda call: not call.invocation.only(*_MIGRATING),
-    recover=recover,
+    wrap=wrap,
+    mends_errors=True,
 )

@@ -3,8 +3,9 @@
 import os
 import re
 
-from tfshim.fixes import EVERY_RELEASE, Fix, Rewrite, rewritten
-from tfshim.invocation import address, damage, glance
+from tfshim import prescan
+from tfshim.fixes import ARGUMENTS, EVERY_RELEASE, Call, Fix, Rewrite, on, rewritten
+from tfshim.invocation import address, damage
 from tfshim.invocation.parse import (
     INPUT_FLAGS,
     OUTPUT_FLAGS,
@@ -14,7 +15,6 @@ from tfshim.invocation.parse import (
     Flag,
     parse,
 )
-from tfshim.terraform.call import Call
 
 
 def _bare_path(call: Call, text: str, is_written: bool = False) -> str:
@@ -44,7 +44,7 @@ def rewrite(call: Call) -> Rewrite | None:
         inner = damage.unwrapped(option.removeprefix("-chdir=")) or ""
         if os.path.isdir(inner) and not os.path.exists(option.removeprefix("-chdir=")):
             args[at] = f"-chdir={inner}"
-    here = call.instead(call.retyped(args))
+    here = call.with_invocation(call.with_typed(args))
     new = here.invocation.with_values(lambda flag, value: _bare_value(here, flag, value))
     if new.command in ("apply", "show", "state push") and len(new.operands) == 1:
         bare = _bare_path(here, new.operands[0])
@@ -54,11 +54,9 @@ def rewrite(call: Call) -> Rewrite | None:
 
 FIX = Fix(
     id="kept-quotes",
+    kind=ARGUMENTS,
     summary="Removes the quotes that a shell left around a path or a `name=value`.",
-    report="",
     versions=EVERY_RELEASE,
-    commands=(glance.ANY_COMMAND,),
-    marks=(glance.DAMAGED,),
-    order=25,
+    commands=on(prescan.ANY_COMMAND, only_with=(prescan.DAMAGED,)),
     rewrite=rewrite,
 )

@@ -3,30 +3,34 @@
 import re
 from collections import Counter
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from tfshim import notes
+from tfshim.capabilities import LEAVES_EMPTY_MODULES
+from tfshim.configuration import config
 from tfshim.errors import ShimError
-from tfshim.fixes import Finding, Fix, Run
+from tfshim.fixes import STATE, Call, Finding, Fix, Result, Run, on
+from tfshim.guard import step as guard
 from tfshim.invocation.address import Address
-from tfshim.terraform import completion, config, diagnostics
-from tfshim.terraform.call import Call
-from tfshim.terraform.streams import Result
-
-if TYPE_CHECKING:
-    from tfshim.state.document import State
+from tfshim.output import diagnostics
+from tfshim.output.streams import WholeLines
+from tfshim.process import ask
+from tfshim.state import document, stores, transaction
 
 ID = "leftover-module"
 _LEFTOVER = r"leftover module (\S+) in state that should have been removed; this is a bug.*"
 # The address is that of a healthy namesake in the root module. The empty entry is elsewhere.
 _ORPHAN = r"orphan resource (\S+) still has a non-empty state after apply; this is a bug.*"
+_STEP = (
+    r"(?m)^(?:module\.[^.\s]+\.)*+(?!data\.)[^\s\[]+(?:\[.*\])?(?: \(deposed[^)]*\))?: "
+    r"(Creation|Modifications|Destruction) complete after "
+)
 
 
-def _empty(state: "State") -> list[Address]:
+def _empty(state: "document.State") -> list[Address]:
     return [r.address for r in state.resources if r.address.module and not r.instances]
 
 
-def _pruned(state: "State", gone: Callable[[Address], bool]) -> "State":
+def _pruned(state: "document.State", gone: Callable[[Address], bool]) -> "document.State":
     doomed = set(filter(gone, _empty(state)))
     return state.with_resources(r for r in state.resources if r.address not in doomed)
 
@@ -40,18 +44,17 @@ def _modules(entries: list[Address]) -> str:
     return notes.listed(sorted({str(Address(entry.module)) for entry in entries}))
 
 
-def repair(call: Call) -> None:
-    if call.saved_plan or not call.binary.since("0.12.19"):
+def _prune_before(call: Call) -> None:
+    """Not under the guard, whose refusal says that nothing was changed."""
+    if call.saved_plan or guard.applies(call) or not call.binary.has(LEAVES_EMPTY_MODULES):
         return
-    from tfshim.state import stores, transaction
-
     gone = _module_is_gone(call)
     try:
         store = stores.source(call)
         if store != stores.destination(call):
             return
         done = transaction.change(store, ID, lambda state: _pruned(state, gone))
-    except ShimError as error:  # Terraform meets the same trouble, or `recover` gets its turn
+    except ShimError as error:  # Terraform meets the same trouble, or `wrap` gets its turn
         notes.note(ID, f"did not check for leftovers: {error}")
         return
     if done:
@@ -59,34 +62,50 @@ def repair(call: Call) -> None:
         notes.note(ID, f"pruned the empty entries of removed {modules}{done.backup}")
 
 
-def recover(call: Call, run: Run) -> Result:
+def wrap(call: Call, run: Run) -> Result:
+    _prune_before(call)
     steps = Counter[str]()
-    result = run(call.watched(completion.counting(steps))._replace(hold_errors=True))
-    errors = [error.summary for error in diagnostics.errors(result.stderr)]
+    counting = WholeLines(lambda lines: steps.update(re.findall(_STEP, diagnostics.plain(lines))))
+    result = run(call.watched(counting))
+    errors = [summary for summary, _ in result.errors]
     modules = [found[1] for error in errors if (found := re.fullmatch(_LEFTOVER, error))]
     orphans = [found[1] for error in errors if (found := re.fullmatch(_ORPHAN, error))]
     if result.status != 1 or result.interrupted or not (modules or orphans):
         return result
     only_these = len(modules) + len(orphans) == len(errors)
-    if call.binary.since("0.12.19"):
+    if call.binary.has(LEAVES_EMPTY_MODULES):
         state, message = _prune_after(call, modules, orphans)
     elif only_these and not orphans:
         state, message = _confirm_alive(call, modules)
     else:
         return result
     if not only_these:
-        notes.write(notes.STDERR, result.withheld)
-        notes.note(ID, f"{message}; the other errors stand")
-        return result._replace(withheld=b"")
-    ending = completion.ending(call, steps, bool(state.outputs))
-    notes.note(ID, message)
-    notes.write(notes.STDOUT, ending)
-    return Result(0, result.stdout + ending)
+        return result.with_note(ID, f"{message}; the other errors stand")
+    ending = _ending(call, steps, bool(state.outputs))
+    return Result(0, result.stdout + ending).with_note(ID, message).with_output(ending)
 
 
-def _prune_after(call: Call, modules: list[str], orphans: list[str]) -> tuple["State", str]:
-    from tfshim.state import stores, transaction
+def _ending(call: Call, steps: Counter[str], has_outputs: bool) -> bytes:
+    """The last lines of the apply, which Terraform leaves out after any error."""
+    added, changed, destroyed = (steps[s] for s in ("Creation", "Modifications", "Destruction"))
+    if call.invocation.command == "destroy":
+        lines = [f"\nDestroy complete! Resources: {destroyed} destroyed."]
+    else:
+        counts = f"{added} added, {changed} changed, {destroyed} destroyed"
+        lines = [f"\nApply complete! Resources: {counts}."]
+        if has_outputs:
+            written = call.invocation.value("-state-out") or call.invocation.value("-state")
+            outputs = ask.answer(
+                call, "output", "-no-color", *([f"-state={written}"] if written else [])
+            )
+            lines.append("\nOutputs:\n\n" + outputs.decode(errors="replace").rstrip("\n"))
+    style = "{}\n" if call.invocation.enabled("-no-color") else "\x1b[0m\x1b[1m\x1b[32m{}\x1b[0m\n"
+    return "".join(map(style.format, lines)).encode()
 
+
+def _prune_after(
+    call: Call, modules: list[str], orphans: list[str]
+) -> tuple["document.State", str]:
     def named(entry: Address) -> bool:
         return str(Address(entry.module)) in modules
 
@@ -109,10 +128,8 @@ def _prune_after(call: Call, modules: list[str], orphans: list[str]) -> tuple["S
     return state, f"pruned the empty entries that 0.12.19 left in {pruned}{done.backup}"
 
 
-def _confirm_alive(call: Call, modules: list[str]) -> tuple["State", str]:
+def _confirm_alive(call: Call, modules: list[str]) -> tuple["document.State", str]:
     """Up to 0.12.10 a targeted apply says the same of a module that it rightly left alone."""
-    from tfshim.state import stores
-
     if not (call.saved_plan or call.invocation.only("-target")):
         raise ShimError("this apply had no -target, so the error is not the known false one.")
     return stores.destination(call).read().state, (
@@ -121,7 +138,7 @@ def _confirm_alive(call: Call, modules: list[str]) -> tuple["State", str]:
     )
 
 
-def examine(call: Call, state: "State") -> list[Finding]:
+def examine(call: Call, state: "document.State") -> list[Finding]:
     gone = _module_is_gone(call)
     if not (entries := list(filter(gone, _empty(state)))):
         return []
@@ -131,12 +148,14 @@ def examine(call: Call, state: "State") -> list[Finding]:
 
 FIX = Fix(
     id=ID,
+    kind=STATE,
     summary='Finishes an apply that fails with "leftover module" or "orphan resource".',
     report="https://github.com/hashicorp/terraform/commit/a6cdfad590",
     versions={"terraform": ">=0.12.0,<=0.12.10 or ==0.12.19"},
-    commands=("apply", "destroy"),
+    commands=on("apply", "destroy"),
     tested="replay",
-    repair=repair,
-    recover=recover,
+    outlasts_its_releases=True,
+    wrap=wrap,
+    mends_errors=True,
     examine=examine,
 )

@@ -3,42 +3,34 @@
 Giving them one locks the old release out, so only `tfshim repair` does it.
 """
 
-from typing import TYPE_CHECKING
-
-from tfshim import notes
-from tfshim.fixes import EVERY_RELEASE, Finding, Fix, again, in_errors
-from tfshim.invocation import glance
-from tfshim.terraform.call import Call
-from tfshim.terraform.streams import Result
-
-if TYPE_CHECKING:
-    from tfshim.state.document import State
+from tfshim import notes, prescan
+from tfshim.fixes import EVERY_RELEASE, STATE, Call, Finding, Fix, Result, for_pasting, on
+from tfshim.state import document, stores
+from tfshim.upgrade import providers
 
 
-def examine(call: Call, state: "State") -> list[Finding]:
-    from tfshim.state import stores
-    from tfshim.upgrade import providers
-
+def examine(call: Call, state: "document.State") -> list[Finding]:
     kinds = providers.legacy(stores.readable(call).read().state if state.version < 4 else state)
     problem = f"the state has legacy provider addresses for {notes.listed(kinds)}"
     return [Finding(problem, upgrades=True)] if kinds else []
 
 
 def explain(call: Call, result: Result) -> str | None:
-    if in_errors(result, r"Invalid legacy provider address|\w/-/\w"):
+    if result.search(r"Invalid legacy provider address|\w/-/\w"):
         return (
             "this workspace's state is from 0.12 or older. Run `tfshim repair`, which upgrades it, "
-            f"and then `{again(call, 'init')}`."
+            f"and then `{for_pasting(call, 'init')}`."
         )
     return None
 
 
 FIX = Fix(
     id="legacy-providers",
+    kind=STATE,
     summary="Explains legacy provider addresses; `tfshim repair` replaces them.",
     report="https://github.com/hashicorp/terraform/issues/27615",
     versions=EVERY_RELEASE | {"terraform": ">=0.13"},
-    commands=("init", "plan", *glance.WRITING),
+    commands=on("init", "plan", *prescan.WRITING),
     explain=explain,
     examine=examine,
 )

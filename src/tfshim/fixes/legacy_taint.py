@@ -2,11 +2,11 @@
 
 import re
 
-from tfshim.fixes import EVERY_RELEASE, Fix, Rewrite, rewritten
+from tfshim.capabilities import HCL2
+from tfshim.fixes import EVERY_RELEASE, OLD_SCRIPTS, Call, Fix, Rewrite, on, rewritten
 from tfshim.invocation import address
 from tfshim.invocation.address import Address, Step
 from tfshim.state.evidence import KeyEvidence
-from tfshim.terraform.call import Call
 
 
 def rewrite(call: Call) -> Rewrite | None:
@@ -14,7 +14,7 @@ def rewrite(call: Call) -> Rewrite | None:
     old = re.fullmatch(
         rf"({address.NAME})\.({address.NAME})(?:\.([0-9]{{1,9}}))?", " ".join(invocation.operands)
     )
-    if not old or not (old[3] or invocation.only("-module") or call.settings.written_before(0, 12)):
+    if not old or not (old[3] or invocation.only("-module") or call.settings.scripts_predate(HCL2)):
         return None
     module = tuple(Step(name) for name in invocation.value("-module").split(".") if name)
     place = Address(module, "managed", old[1], old[2], int(old[3]) if old[3] else None)
@@ -27,10 +27,9 @@ def rewrite(call: Call) -> Rewrite | None:
 
 FIX = Fix(
     id="legacy-taint",
+    kind=OLD_SCRIPTS,
     summary="Translates 0.11's `-module` and `NAME.1` for `taint` and `untaint`.",
-    report="",
     versions=EVERY_RELEASE | {"terraform": ">=0.12"},
-    commands=("taint", "untaint"),
-    order=29,
+    commands=on("taint", "untaint"),
     rewrite=rewrite,
 )

@@ -1,10 +1,9 @@
 """0.11 ignored a `-var` that nothing declares. Later releases stop, which catches typos."""
 
 from tfshim import notes
-from tfshim.fixes import EVERY_RELEASE, Fix, Rewrite, rewritten
+from tfshim.configuration import config
+from tfshim.fixes import EVERY_RELEASE, OLD_SCRIPTS, WRITTEN_FOR, Call, Fix, Rewrite, on, rewritten
 from tfshim.invocation.parse import Flag
-from tfshim.terraform import config
-from tfshim.terraform.call import Call
 
 
 def rewrite(call: Call) -> Rewrite | None:
@@ -24,12 +23,11 @@ def rewrite(call: Call) -> Rewrite | None:
 
 FIX = Fix(
     id="legacy-vars",
+    kind=OLD_SCRIPTS,
     summary='With `written_for = "0.11"`: tolerates an undeclared `-var`.',
-    report="",
-    versions=EVERY_RELEASE | {"terraform": ">=0.12"},
-    commands=("plan", "apply", "destroy", "refresh", "import", "console", "validate"),
-    marks=("-var",),
-    wanted=lambda settings: settings.written_before(0, 12),
-    order=36,
+    versions=EVERY_RELEASE | {"terraform": ">=0.12", WRITTEN_FOR: "<0.12"},
+    commands=on(
+        "plan", "apply", "destroy", "refresh", "import", "console", "validate", only_with=("-var",)
+    ),
     rewrite=rewrite,
 )

@@ -1,9 +1,8 @@
 """A renamed or re-keyed resource plans as one object destroyed and another created."""
 
 from tfshim import notes
-from tfshim.fixes import EVERY_RELEASE, Fix
-from tfshim.terraform.call import Call
-from tfshim.terraform.streams import Result
+from tfshim.fixes import EVERY_RELEASE, HINTS, Call, Fix, Result, on
+from tfshim.output import plan_text
 
 
 def explain(call: Call, result: Result) -> str | None:
@@ -11,8 +10,6 @@ def explain(call: Call, result: Result) -> str | None:
         b"destroyed" in result.stdout or b'"delete"' in result.stdout
     ):
         return None
-    from tfshim.terraform import plan_text
-
     if result.json:
         changes = plan_text.read_events(result.stdout)
     else:
@@ -27,10 +24,9 @@ def explain(call: Call, result: Result) -> str | None:
 
 FIX = Fix(
     id="moves-hint",
+    kind=HINTS,
     summary="Points to `tfshim moves` when a plan looks like a rename.",
-    report="",
     versions=EVERY_RELEASE | {"terraform": ">=0.12"},
-    commands=("plan",),
-    order=90,
+    commands=on("plan"),
     explain=explain,
 )

@@ -6,8 +6,9 @@ Free text (a variable's value, a backend setting, an import id) is never touched
 import os
 import re
 
-from tfshim.fixes import EVERY_RELEASE, Fix, Rewrite
-from tfshim.invocation import damage, glance
+from tfshim import prescan
+from tfshim.fixes import ARGUMENTS, EVERY_RELEASE, Call, Fix, Rewrite, on
+from tfshim.invocation import damage
 from tfshim.invocation.parse import (
     DIRECTORY_FLAGS,
     INPUT_FLAGS,
@@ -17,7 +18,6 @@ from tfshim.invocation.parse import (
     VALUE_FLAGS,
     Invocation,
 )
-from tfshim.terraform.call import Call
 
 _DASHES = "‐‑‒–—―−"
 _SPACES = "\u00a0\u202f\u2007\u2009"
@@ -73,7 +73,7 @@ def rewrite(call: Call) -> Rewrite | None:
     while waiting:
         word = waiting.pop()
         if re.search(f"[\r{_DASHES}{_SPACES}]", word):
-            word, *more = _mend(call.instead(so_far), word)
+            word, *more = _mend(call.with_invocation(so_far), word)
             waiting += more
         args.append(word)
         so_far = so_far.then(word)
@@ -83,16 +83,14 @@ def rewrite(call: Call) -> Rewrite | None:
     if args and args[-1].endswith("\r"):
         # Alone, it is the end of `\` and CRLF: the flags on the next line, -target too, are lost.
         said.append("the last argument ends in a carriage return; save the script with LF endings")
-    return Rewrite(call.instead(call.retyped(args)), "; ".join(said)) if said else None
+    return Rewrite(call.with_invocation(call.with_typed(args)), "; ".join(said)) if said else None
 
 
 FIX = Fix(
     id="pasted-text",
+    kind=ARGUMENTS,
     summary="Mends typographic dashes, non-breaking spaces and a trailing carriage return.",
-    report="",
     versions=EVERY_RELEASE,
-    commands=(glance.ANY_COMMAND,),
-    marks=(glance.DAMAGED,),
-    order=10,
+    commands=on(prescan.ANY_COMMAND, only_with=(prescan.DAMAGED,)),
     rewrite=rewrite,
 )

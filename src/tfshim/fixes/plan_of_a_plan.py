@@ -1,9 +1,9 @@
 """Up to 0.11, `plan FILE` printed a saved plan. That is `show FILE` now."""
 
 from tfshim.errors import Refusal
-from tfshim.fixes import EVERY_RELEASE, Fix, Rewrite, rewritten
+from tfshim.fixes import EVERY_RELEASE, OLD_SCRIPTS, Call, Fix, Rewrite, on, rewritten
 from tfshim.invocation.parse import LOCK_FLAGS
-from tfshim.terraform.call import Call
+from tfshim.plans import planfile
 
 ID = "plan-of-a-plan"
 
@@ -11,8 +11,6 @@ ID = "plan-of-a-plan"
 def _given_a_plan(call: Call) -> bool:
     if len(call.invocation.operands) != 1:
         return False
-    from tfshim.terraform import planfile
-
     return planfile.is_plan(call.path(call.invocation.operands[0]))
 
 
@@ -30,11 +28,10 @@ def refuse(call: Call) -> None:
 
 FIX = Fix(
     id=ID,
+    kind=OLD_SCRIPTS,
     summary="Turns `plan FILE` into `show FILE`.",
-    report="",
     versions=EVERY_RELEASE | {"terraform": ">=0.12"},
-    commands=("plan",),
-    order=33,
+    commands=on("plan"),
     rewrite=rewrite,
     refuse=refuse,
 )

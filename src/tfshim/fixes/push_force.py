@@ -1,21 +1,18 @@
 """Some releases ignore `state push -force` on a remote backend."""
 
 from tfshim import notes
-from tfshim.fixes import Fix, Run, in_errors
-from tfshim.terraform.call import Call
-from tfshim.terraform.streams import Result
+from tfshim.fixes import STATE, Call, Fix, Result, Run, on
+from tfshim.state import stores, transaction
 
 ID = "push-force"
 _IGNORED = r"cannot (import state with (serial|lineage)|overwrite existing state with serial)"
 
 
-def recover(call: Call, run: Run) -> Result:
-    from tfshim.state import stores, transaction
-
-    result = run(call._replace(hold_errors=True))
+def wrap(call: Call, run: Run) -> Result:
+    result = run(call)
     (given,) = call.invocation.operands
     path = call.stdin if given == "-" else call.path(given)
-    if not (path and in_errors(result, _IGNORED)) or result.interrupted:
+    if not (path and result.search(_IGNORED)) or result.interrupted:
         return result
     wanted = stores.FileStore(call, path).read().state
     transaction.change(
@@ -29,11 +26,12 @@ def recover(call: Call, run: Run) -> Result:
 
 FIX = Fix(
     id=ID,
+    kind=STATE,
     summary="Makes `state push -force` work on a remote backend.",
     report="https://github.com/hashicorp/terraform/issues/25761",
     versions={"terraform": ">=0.12.25,<0.13.3"},
-    commands=("state push",),
-    marks=("-force",),
+    commands=on("state push", only_with=("-force",)),
     when=lambda call: call.invocation.enabled("-force") and len(call.invocation.operands) == 1,
-    recover=recover,
+    wrap=wrap,
+    mends_errors=True,
 )

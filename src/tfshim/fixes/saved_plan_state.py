@@ -6,40 +6,38 @@ Applied without it, releases up to 0.13 write ./terraform.tfstate and exit 0; la
 import os
 
 from tfshim import cache
+from tfshim.capabilities import STATE_FLAG_BEATS_THE_BACKEND
+from tfshim.configuration import backend
 from tfshim.errors import ShimError
-from tfshim.fixes import EVERY_RELEASE, Fix, Rewrite, Run, rewritten
+from tfshim.fixes import ARGUMENTS, EVERY_RELEASE, Call, Fix, Result, Rewrite, Run, on, rewritten
 from tfshim.invocation.parse import flag
-from tfshim.terraform import backend
-from tfshim.terraform.call import Call
-from tfshim.terraform.streams import Result
+from tfshim.plans import planfile
 
 
 def _key(call: Call, plan: str) -> str:
     return f"state of\0{os.path.realpath(plan)}\0{call.workspace}"
 
 
-def recover(call: Call, run: Run) -> Result:
+def wrap(call: Call, run: Run) -> Result:
     """After `plan -state=X -out=P`, remember X for as long as P is unchanged."""
     result, inputs = run(call), cache.Inputs()
     if result.status in (0, 2) and inputs.exists(plan := call.path(call.invocation.value("-out"))):
-        stamp = backend.local_stamp(call)  # 0.11 does not always heed the flag
+        header = backend.local_header(call)  # 0.11 does not always heed the flag
         cache.remember(
-            call.settings.cache_directory(), _key(call, plan), inputs, stamp and stamp.path
+            call.settings.cache_directory(), _key(call, plan), inputs, header and header.path
         )
     return result
 
 
 def _planned_from(call: Call) -> str:
-    from tfshim.terraform import planfile
-
-    usual = backend.local_stamp(call)
+    usual = backend.local_header(call)
     if usual is None:
         return ""
     remembered = cache.recall(call.settings.cache_directory(), _key(call, call.saved_plan))
     if isinstance(remembered, str):
         return remembered if remembered != usual.path else ""
     try:
-        planned = planfile.stamp(call.saved_plan)
+        planned = planfile.header(call.saved_plan)
     except ShimError:
         return ""
     if planned.lineage in ("", usual.lineage):
@@ -51,13 +49,13 @@ def _planned_from(call: Call) -> str:
     named = call.invocation.values("-state-out")[-1:] or cache.listing(
         call.directory, (".tfstate",)
     )
-    stamps = [backend.stamp(call.path(name)) for name in named]
-    same = [s.path for s in stamps if (s.lineage, s.serial) == (planned.lineage, planned.serial)]
+    headers = [backend.header(call.path(name)) for name in named]
+    same = [s.path for s in headers if (s.lineage, s.serial) == (planned.lineage, planned.serial)]
     return same[0] if len(same) == 1 else ""
 
 
 def rewrite(call: Call) -> Rewrite | None:
-    name = "-state" if call.binary.since("0.12") else "-state-out"
+    name = "-state" if call.binary.has(STATE_FLAG_BEATS_THE_BACKEND) else "-state-out"
     if (
         not call.saved_plan
         or call.invocation.only("-state", name)
@@ -70,13 +68,12 @@ def rewrite(call: Call) -> Rewrite | None:
 
 FIX = Fix(
     id="saved-plan-state",
+    kind=ARGUMENTS,
     summary="Applies a saved plan to the `-state` file that it was made from.",
     report="https://github.com/hashicorp/terraform/issues/21785",
     versions=EVERY_RELEASE,
-    commands=("plan", "apply"),
-    marks=("-state", "apply"),
-    order=39,
+    commands=on("plan", only_with=("-state",)) | on("apply"),
     rewrite=rewrite,
     when=lambda call: call.invocation.value("-out") and call.invocation.value("-state"),
-    recover=recover,
+    wrap=wrap,
 )

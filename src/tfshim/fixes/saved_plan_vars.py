@@ -4,9 +4,11 @@ import json
 import os
 
 from tfshim import files
-from tfshim.fixes import Fix, Rewrite, rewritten
+from tfshim.capabilities import HCL2
+from tfshim.configuration import syntax
+from tfshim.fixes import ARGUMENTS, Call, Fix, Rewrite, on, rewritten
 from tfshim.invocation.parse import VARIABLE_FLAGS
-from tfshim.terraform.call import Call
+from tfshim.plans import plan
 
 
 def _as_text(document: str | bytes) -> object:
@@ -21,8 +23,6 @@ def _as_text(document: str | bytes) -> object:
 
 
 def _same_as_planned(call: Call) -> bool:
-    from tfshim.terraform import plan, syntax
-
     shown = _as_text(plan.shown(call, call.saved_plan))
     assert isinstance(shown, dict)
     planned = {name: entry["value"] for name, entry in shown.get("variables", {}).items()}
@@ -48,7 +48,7 @@ def rewrite(call: Call) -> Rewrite | None:
     if not (call.saved_plan and call.invocation.only(*VARIABLE_FLAGS)):
         return None
     try:
-        same = call.binary.since("0.12") and _same_as_planned(call)
+        same = call.binary.has(HCL2) and _same_as_planned(call)
     except (ValueError, RecursionError):
         same = False
     if not same:
@@ -63,11 +63,10 @@ def rewrite(call: Call) -> Rewrite | None:
 
 FIX = Fix(
     id="saved-plan-vars",
+    kind=ARGUMENTS,
     summary="Drops `-var` and `-var-file` from `apply PLAN` when they equal the plan's values.",
     report="https://github.com/gruntwork-io/terragrunt/issues/508",
     versions={"terraform": "<1.10", "tofu": "<1.11"},
-    commands=("apply",),
-    marks=VARIABLE_FLAGS,
-    order=39,
+    commands=on("apply", only_with=VARIABLE_FLAGS),
     rewrite=rewrite,
 )

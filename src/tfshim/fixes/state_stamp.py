@@ -4,32 +4,30 @@ So one run with a newer binary locks everyone else out, for good. Only a local f
 stamp: `state pull` puts the puller's own version there.
 """
 
-from tfshim.fixes import EVERY_RELEASE, Fix
-from tfshim.invocation import glance
-from tfshim.terraform import backend
-from tfshim.terraform.call import Call
+from tfshim import prescan
+from tfshim.configuration import backend
+from tfshim.fixes import EVERY_RELEASE, REFUSALS, Call, Fix, on
+from tfshim.guard import approval
 
 ID = "state-stamp"
 
 
 def refuse(call: Call) -> None:
-    if call.invocation.enabled("-dry-run") or not (stamp := backend.stamp_at_risk(call)):
+    if call.invocation.enabled("-dry-run") or not (found := backend.stamp_at_risk(call)):
         return
-    from tfshim.guard import approval
-
     reason = (
-        f"Terraform {stamp.writer} wrote {stamp.path}. Once {call.binary} writes it, "
-        f"{stamp.writer} cannot read it. To stay, run `tfshim pin {stamp.writer}`."
+        f"Terraform {found.writer} wrote {found.path}. Once {call.binary} writes it, "
+        f"{found.writer} cannot read it. To stay, run `tfshim pin {found.writer}`."
     )
-    approval.demand(call, ID, reason, [stamp.lineage, stamp.writer, call.binary.version])
+    approval.demand(call, ID, reason, [found.lineage, found.writer, call.binary.version])
 
 
 FIX = Fix(
     id=ID,
+    kind=REFUSALS,
     summary="Refuses a newer binary's first write to a local state of 0.13 or older.",
     report="https://github.com/hashicorp/terraform/issues/23290",
     versions=EVERY_RELEASE,
-    commands=glance.WRITING,
-    order=42,
+    commands=on(*prescan.WRITING),
     refuse=refuse,
 )

@@ -1,50 +1,46 @@
 """With -target and any drift, these releases fail on others whose provider has been upgraded."""
 
-from tfshim import notes
-from tfshim.fixes import Fix, Run
+from tfshim.fixes import STATE, Call, Fix, Result, Run, on
 from tfshim.invocation.address import Address
-from tfshim.terraform import diagnostics
-from tfshim.terraform.call import Call
-from tfshim.terraform.streams import Result
+from tfshim.state import stale, stores
 
 ID = "target-stale-state"
+_UNDECODABLE = r'Error decoding "(.+?)" from (?:previous|prior) state'
 
 
-def _undecodable(result: Result) -> list[Address]:
-    return diagnostics.addresses(result, r'Error decoding "(.+?)" from (?:previous|prior) state')
-
-
-def recover(call: Call, run: Run) -> Result:
-    if call.invocation.command == "plan":
+def wrap(call: Call, run: Run) -> Result:
+    if call.invocation.command == "plan" or call.saved_plan:
         return run(call)
-    result = run(call.repeatable()._replace(hold_errors=True))
-    # The error comes while it plans, so nothing has been applied or asked yet.
-    if call.saved_plan or not (stale := _undecodable(result)):
-        return result
-    from tfshim.state import stores, upgrade
 
-    call = upgrade.sparing_the_input(call)
-    # The error names only the first.
-    others = upgrade.undecodable(call, stores.source(call).read().state)
-    stale = list(dict.fromkeys(stale + [place for place in others if place.mode == "managed"]))
-    upgrade.upgrade(call, ID, stale)
-    notes.note(ID, f"upgraded {notes.listed(stale)} to the provider's schema")
-    return run(call)
+    def undecodable(result: Result) -> list[Address]:
+        """The error names only the first, so the providers' schemas are asked for the rest."""
+        if not (named := stale.named_by(result, _UNDECODABLE)):
+            return []
+        others = stale.undecodable(call, stores.source(call).read().state)
+        return list(dict.fromkeys(named + [place for place in others if place.mode == "managed"]))
+
+    # The error comes while it plans, so nothing has been applied or asked yet.
+    first = run(call := call.repeatable())
+    return (
+        stale.run_again(call, run, ID, first, undecodable)
+        if first.sole_cause(_UNDECODABLE)
+        else first
+    )
 
 
 def explain(call: Call, result: Result) -> str | None:
-    if call.invocation.command == "plan" and _undecodable(result):
+    if call.invocation.command == "plan" and result.sole_cause(_UNDECODABLE):
         return "a provider was upgraded since these were stored. Run `tfshim repair`, then plan."
     return None
 
 
 FIX = Fix(
     id=ID,
+    kind=STATE,
     summary="Upgrades the stale instances that make a targeted apply fail, and applies.",
-    report="",
     versions={"terraform": ">=1.1.0,<1.4.3"},
-    commands=("plan", "apply", "destroy"),
-    marks=("-target",),
-    recover=recover,
+    commands=on("plan", "apply", "destroy", only_with=("-target",)),
+    wrap=wrap,
+    mends_errors=True,
     explain=explain,
 )

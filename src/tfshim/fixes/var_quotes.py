@@ -3,12 +3,11 @@
 A value that Terraform accepts is never rewritten, since a working pipeline may depend on it.
 """
 
-from tfshim import notes
-from tfshim.fixes import EVERY_RELEASE, Fix, Rewrite
-from tfshim.invocation import glance, values
+from tfshim import notes, prescan
+from tfshim.configuration import config
+from tfshim.fixes import ARGUMENTS, EVERY_RELEASE, Call, Fix, Rewrite, on
+from tfshim.invocation import values
 from tfshim.invocation.parse import Flag, Invocation
-from tfshim.terraform import config
-from tfshim.terraform.call import Call
 
 MAX_PIECES = 1000
 
@@ -36,7 +35,7 @@ def _joined(call: Call, invocation: Invocation) -> Invocation:
                 return invocation
             text += word if closes else " " + word
             if word.endswith(("]", "}")) and _reading(call, text):
-                invocation = invocation.absorbing(text, count)
+                invocation = invocation.extend_last_flag(text, count)
                 break
         else:
             break
@@ -67,16 +66,24 @@ def rewrite(call: Call) -> Rewrite | None:
             f"Terraform reads the unquoted items of -var {notes.listed(misread)} as numbers or "
             "sums, not as they are written. Quote them, or use a -var-file"
         )
-    return Rewrite(call.instead(invocation), "; ".join(said)) if said else None
+    return Rewrite(call.with_invocation(invocation), "; ".join(said)) if said else None
 
 
 FIX = Fix(
     id="var-quotes",
+    kind=ARGUMENTS,
     summary="Restores the quotes inside a list or map given to `-var`, by its declared type.",
-    report="",
     versions=EVERY_RELEASE | {"terraform": ">=0.12"},
-    commands=("plan", "apply", "destroy", "refresh", "import", "console", "test", "init"),
-    marks=(glance.DAMAGED,),
-    order=28,
+    commands=on(
+        "plan",
+        "apply",
+        "destroy",
+        "refresh",
+        "import",
+        "console",
+        "test",
+        "init",
+        only_with=(prescan.DAMAGED,),
+    ),
     rewrite=rewrite,
 )

@@ -4,7 +4,7 @@ import hashlib
 
 from tfshim import notes, settings
 from tfshim.errors import Refusal
-from tfshim.terraform.call import Call
+from tfshim.process.call import Call
 
 
 def code(call: Call, fix_id: str, facts: list[str]) -> str:

@@ -4,12 +4,13 @@ from collections.abc import Callable
 
 from tfshim import notes
 from tfshim.errors import Refusal, ShimError
+from tfshim.guard import ID, approval, report
 from tfshim.guard.reading import Reading, Unreadable
 from tfshim.guard.verdict import Policy, judge
 from tfshim.invocation import address
-from tfshim.terraform.call import Call
+from tfshim.process.call import Call
+from tfshim.state import compare, document, stores
 
-ID = "destroy-guard"
 _WAYS_OUT = "Review the plan, and apply it with TFSHIM_GUARD=off."
 _WRAPPER = " Or set TFSHIM_TERRAFORM (TFSHIM_TOFU) to the binary behind the wrapper {}."
 
@@ -30,8 +31,6 @@ def check(call: Call, read: Callable[[], Reading], reviewed: bool, locked: bool 
     verdict = judge(changes, policy)
     if not (verdict.protected or verdict.surprises):
         return
-    from tfshim.guard import approval, report
-
     try:
         identity, tainted = _state(call, locked)
     except ShimError:  # a token may be allowed to apply and not to read, or a wrapper in the way
@@ -58,8 +57,6 @@ def check(call: Call, read: Callable[[], Reading], reviewed: bool, locked: bool 
 
 def _state(call: Call, locked: bool) -> tuple[str, set[str]]:
     """What tells this state from every other, and which of its objects are tainted."""
-    from tfshim.state import compare, document, stores
-
     state = stores.readable(stores.past_own_lock(call) if locked else call).read().state
     if not state.fields:
         raise ShimError("the plan destroys objects of a state that tfshim does not see.")

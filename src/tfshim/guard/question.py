@@ -7,21 +7,23 @@ written before the verdict, so a shim that fails or dies has applied nothing.
 import re
 
 from tfshim import notes
+from tfshim.capabilities import REJECTS_UNFINISHED_INPUT, SHOWS_PLAN_UNASKED, SKIPS_AN_EMPTY_DESTROY
 from tfshim.guard import reading
 from tfshim.guard.check import check
 from tfshim.invocation.parse import APPROVING_FLAGS, flag
-from tfshim.terraform import interrupts, pipes
-from tfshim.terraform.call import Call, run
-from tfshim.terraform.held_input import Dialogue, HeldInput, Steps
-from tfshim.terraform.plan_text import PlanText
-from tfshim.terraform.screen import Screen
-from tfshim.terraform.streams import Result, chained
+from tfshim.output.plan_text import PlanText
+from tfshim.output.result import Result
+from tfshim.output.screen import Screen
+from tfshim.output.streams import chained
+from tfshim.process import interrupts, pipes
+from tfshim.process.call import Call, run
+from tfshim.process.held_input import Dialogue, HeldInput, Steps
 
 PATIENCE = 0.2  # seconds that typed input is on offer to a reader who may not exist
 
 
 def answered(call: Call, reviewed: bool) -> Result:
-    call = call.instead(pipes.keep_stdin(call.invocation, call.directory))
+    call = call.with_invocation(pipes.keep_stdin(call.invocation, call.directory))
     with HeldInput() as stdin:
         asked = _Conversation(call, reviewed, stdin)
         shown = (
@@ -39,7 +41,11 @@ def _asking(call: Call) -> Call:
     inherited = [given for given in flags if given.inherited]
     off = [flag(name, "false") for name in APPROVING_FLAGS if call.invocation.enabled(name)]
     typed = [given for given in flags if not (given.inherited or given.name in APPROVING_FLAGS)]
-    return call.instead(call.invocation._replace(flags=(*inherited, *off, *typed))) if off else call
+    return (
+        call.with_invocation(call.invocation._replace(flags=(*inherited, *off, *typed)))
+        if off
+        else call
+    )
 
 
 class _Conversation:
@@ -48,7 +54,7 @@ class _Conversation:
         self.approved = call.invocation.approved
         self.plan = PlanText(call.binary)
         # Before 0.15.4 an apply shows its plan only in order to ask, and a plan can hold secrets.
-        self.screen = Screen(self.approved, hide_plan=not call.binary.since("0.15.4"))
+        self.screen = Screen(self.approved, hide_plan=not call.binary.has(SHOWS_PLAN_UNASKED))
         self.objection: Exception | None = None
 
     def steps(self) -> Steps[None]:
@@ -58,7 +64,7 @@ class _Conversation:
                 yield from self._answer()
         except Exception as error:  # a refusal, or a failure to reach a verdict
             self.objection = error
-            self.screen.release(show_question=False)
+            self.screen.open_up(show_question=False)
             if not self.stdin.closed:
                 self.stdin.write(b"\n")
         while self.stdin.terminal and not self.stdin.closed:  # a helper may ask again
@@ -90,7 +96,11 @@ class _Conversation:
     def _value(self) -> Steps[bytes]:
         line = yield from self.stdin.users_line()
         # Before 0.15 the end of the input ends a value, and the run goes on.
-        return line if line.endswith(b"\n") or self.call.binary.since("0.15") else line + b"\n"
+        return (
+            line
+            if line.endswith(b"\n") or self.call.binary.has(REJECTS_UNFINISHED_INPUT)
+            else line + b"\n"
+        )
 
     def _pass_on(self, line: bytes, patience: float = float("inf")) -> Steps[None]:
         """Hand a line over in pieces that cannot spell "yes", and stop if the question reads it."""
@@ -103,11 +113,11 @@ class _Conversation:
 
     def _answer(self) -> Steps[None]:
         """Terraform has read "y"."""
-        if self.call.destroys and not self.call.binary.since("0.15"):
+        if self.call.destroys and not self.call.binary.has(SKIPS_AN_EMPTY_DESTROY):
             self.plan.to_destroy = self.plan.to_destroy or 0  # these ask about an empty plan too
         check(self.call, lambda: reading.printed(self.call, self.plan), self.reviewed, locked=True)
         automatic = self.approved and self.screen.holds_the_question
-        if question := self.screen.release(show_question=not automatic):
+        if question := self.screen.open_up(show_question=not automatic):
             notes.write(notes.STDOUT, self.call.show(question) if self.call.show else question)
         line = b"yes\n" if automatic else (yield from self.stdin.users_line())
         if interrupts.received:

@@ -7,7 +7,7 @@ from collections import defaultdict
 
 from tfshim import notes
 from tfshim.invocation import address
-from tfshim.terraform.plan_text import Change, possible_moves
+from tfshim.output.plan_text import PlannedChange, possible_moves
 
 ONE_A_LINE = 30
 MOST_ALLOW_LINES = 20
@@ -24,7 +24,7 @@ _REASONS = {
 }
 
 
-def why(change: Change) -> str:
+def why(change: PlannedChange) -> str:
     if change.forcing:
         waits = ", which another change makes unknown" if change.consequence else ""
         return f"forced by {notes.listed(change.forcing)}{waits}"
@@ -34,13 +34,13 @@ def why(change: Change) -> str:
     return _REASONS.get(change.reason, gone)
 
 
-def listing(items: list[tuple[Change, str]]) -> str:
+def listing(items: list[tuple[PlannedChange, str]]) -> str:
     """Each address with what happens to it and why. Causes come before their consequences."""
     items = sorted(items, key=lambda item: item[0].consequence)
     if len(items) <= ONE_A_LINE:
         width = min(60, max(len(_shown(change)) for change, _ in items))
         return "\n".join(f"  {c.action:<8}{_shown(c):<{width}}  {reason}" for c, reason in items)
-    groups: dict[tuple[str, str], list[Change]] = defaultdict(list)
+    groups: dict[tuple[str, str], list[PlannedChange]] = defaultdict(list)
     for change, reason in items:
         groups[change.action, reason].append(change)
     return "\n".join(
@@ -49,25 +49,25 @@ def listing(items: list[tuple[Change, str]]) -> str:
     )
 
 
-def _shown(change: Change) -> str:
+def _shown(change: PlannedChange) -> str:
     """On 0.11 an "address" can come from a map's key, control characters and all."""
     return change.address if change.address.isprintable() else ascii(change.address)
 
 
-def _split_key(change: Change) -> tuple[str, str]:
+def _split_key(change: PlannedChange) -> tuple[str, str]:
     found = re.fullmatch(rf"(.*?)({address.KEY})?", _shown(change))
     assert found
     return found[1], found[2] or ""
 
 
-def _by_resource(changes: list[Change]) -> dict[str, list[str]]:
+def _by_resource(changes: list[PlannedChange]) -> dict[str, list[str]]:
     keys = defaultdict(list)
     for resource, key in map(_split_key, changes):
         keys[resource].append(key)
     return keys
 
 
-def _packed(changes: list[Change]) -> str:
+def _packed(changes: list[PlannedChange]) -> str:
     words = [resource + " ".join(keys) for resource, keys in _by_resource(changes).items()]
     indent = {"initial_indent": "    ", "subsequent_indent": "    "}
     return textwrap.fill(
@@ -79,7 +79,7 @@ def _packed(changes: list[Change]) -> str:
     )
 
 
-def surprises(found: list[Change], changes: list[Change]) -> str:
+def surprises(found: list[PlannedChange], changes: list[PlannedChange]) -> str:
     text = f"this unattended apply would destroy {notes.counted(len(found), 'object')}:\n\n"
     text += listing([(change, why(change)) for change in found]) + "\n"
     if set(possible_moves(changes)).intersection(c.type for c in found if c.action == "delete"):
@@ -87,7 +87,7 @@ def surprises(found: list[Change], changes: list[Change]) -> str:
     return text
 
 
-def protected(found: list[tuple[Change, str]]) -> str:
+def protected(found: list[tuple[PlannedChange, str]]) -> str:
     items = [(change, f"{why(change)}; protected by {pattern}") for change, pattern in found]
     return (
         f"this would destroy {notes.counted(len(found), 'protected object')}:\n\n"
@@ -96,7 +96,7 @@ def protected(found: list[tuple[Change, str]]) -> str:
     )
 
 
-def allow_lines(found: list[Change]) -> str:
+def allow_lines(found: list[PlannedChange]) -> str:
     if len(found) <= MOST_ALLOW_LINES:
         names = list(dict.fromkeys(map(_shown, found)))
     else:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from tfshim.guard import patterns
-from tfshim.terraform.plan_text import Change
+from tfshim.output.plan_text import PlannedChange
 
 
 class Policy(NamedTuple):
@@ -15,12 +15,12 @@ class Policy(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    protected: list[tuple[Change, str]]  # each with the pattern that protects it
-    surprises: list[Change]
-    excused: list[tuple[Change, str]]  # each with its excuse
+    protected: list[tuple[PlannedChange, str]]  # each with the pattern that protects it
+    surprises: list[PlannedChange]
+    excused: list[tuple[PlannedChange, str]]  # each with its excuse
 
 
-def judge(changes: list[Change], policy: Policy) -> Verdict:
+def judge(changes: list[PlannedChange], policy: Policy) -> Verdict:
     verdict = Verdict([], [], [])
     for change in changes:
         if not change.destroys:
@@ -36,7 +36,7 @@ def judge(changes: list[Change], policy: Policy) -> Verdict:
     return verdict
 
 
-def _excuse(change: Change, policy: Policy) -> str:
+def _excuse(change: PlannedChange, policy: Policy) -> str:
     asked = change.address in policy.requested or change.reason == "replace_by_request"
     if policy.reviewed or (asked and change.action == "replace"):
         return "asked for"

@@ -40,16 +40,6 @@ class Address(NamedTuple):
         """`r[0]` for `r`, and the reverse: a plan swaps these when `count` comes or goes."""
         return self._replace(key=0 if self.key is None else None) if self.key in (None, 0) else self
 
-    def contains(self, other: "Address") -> bool:
-        """Whether `-target=self` selects `other`."""
-        if self.mode:
-            return other == self or other.resource == self
-        if not self.module or len(other.module) < len(self.module):
-            return not self.module
-        *parents, last = self.module
-        step = other.module[len(parents)]
-        return list(other.module[: len(parents)]) == parents and last in (step, Step(step.name))
-
 
 def parse(text: str) -> Address | None:
     """The address that Terraform reads in `text`, or None where it reports an error."""

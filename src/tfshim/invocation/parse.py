@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from tfshim.invocation import glance, words
+from tfshim import prescan
+from tfshim.invocation import words
 
 # Every other flag, known or not, takes a value only after "=".
 VALUE_FLAGS = frozenset(
@@ -74,7 +75,7 @@ class Invocation(NamedTuple):
 
     @property
     def chdir(self) -> str:
-        return glance.chdir(list(self.options))
+        return prescan.chdir(list(self.options))
 
     @property
     def informational(self) -> bool:
@@ -121,7 +122,7 @@ class Invocation(NamedTuple):
         recent = self._replace(options=self.options[-2:], flags=self.flags[-1:], tail=self.tail[:3])
         return parse([*recent.argv, word])
 
-    def absorbing(self, value: str, count: int) -> "Invocation":
+    def extend_last_flag(self, value: str, count: int) -> "Invocation":
         """Give the last flag a value that takes in the next `count` words, and read on."""
         flags, tail = _take_flags(self.command, list(self.tail[count:]))
         last = self.flags[-1].with_value(value)
@@ -151,8 +152,8 @@ def _mask(flag: Flag) -> Flag:
 
 def parse(args: list[str], environ: Mapping[str, str] | None = None) -> Invocation:
     """Read `args`, with the arguments that `environ` adds in their place."""
-    start, end = glance.locate_command(args)
-    if any(" " in word for word in args[start:end]):  # no command has one
+    start, end = prescan.locate_command(args)
+    if any(" " in word for word in args[start:end]):  # no command's name has a space
         return Invocation(tail=tuple(args))
     command = " ".join(args[start:end])
     added = words.from_environment(command, environ) if environ and command else []

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from tfshim.invocation import address
+from tfshim.libraries import ast
 
 MAX_DEPTH = 32
 _NUMBER = r"\d+(?:\.\d*)?(?:[eE][+-]?\d+)?"
@@ -33,8 +34,6 @@ class _Unclear(Exception):
 
 
 def parse_type(source: str) -> Type:
-    import ast
-
     def convert(node: ast.expr) -> Type:
         match node:
             case ast.Name(name) | ast.Constant(str(name)):

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from tfshim.invocation import glance
+from tfshim import prescan
 
 
 def from_environment(command: str, environ: Mapping[str, str]) -> list[str]:
     """The arguments that the environment adds. ValueError where Terraform stops too."""
-    return [word for name in glance.variables(command) for word in split(environ.get(name, ""))]
+    return [word for name in prescan.variables(command) for word in split(environ.get(name, ""))]
 
 
 def split(text: str) -> list[str]:

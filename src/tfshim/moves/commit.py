@@ -4,17 +4,18 @@ import itertools
 import os
 
 from tfshim import files
+from tfshim.capabilities import HCL2, MOVED_BLOCKS
 from tfshim.errors import ShimError
 from tfshim.moves import movesfile
 from tfshim.moves.search import Changes, Outcome
+from tfshim.process.call import Call
 from tfshim.state import move, stores, transaction
 from tfshim.state.document import State
 from tfshim.state.rehearsal import rehearse
-from tfshim.terraform.call import Call
 
 
 def movable(call: Call, as_blocks: bool) -> tuple[stores.Store, State]:
-    if not call.binary.since("1.1" if as_blocks else "0.12"):
+    if not call.binary.has(MOVED_BLOCKS if as_blocks else HCL2):
         needs = (
             "--write needs Terraform 1.1; use --apply" if as_blocks else "it needs Terraform 0.12"
         )

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from tfshim.invocation import address
 from tfshim.invocation.address import Address
 from tfshim.moves.pairing import Candidate, LookAlikes, Pair, pair
+from tfshim.plans import plan
+from tfshim.plans.plan import ResourceChange
 from tfshim.state import move
 from tfshim.state.document import State
 from tfshim.state.move import Move, Routes
-from tfshim.terraform import plan
-from tfshim.terraform.plan import ResourceChange
 
 Changes = list[ResourceChange]
 # What a plan would do once these moves are made.

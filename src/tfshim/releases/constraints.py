@@ -1,10 +1,11 @@
 """Terraform's version constraints, translated for `packaging`."""
 
 import re
+from collections.abc import Iterable
 
-from packaging.specifiers import SpecifierSet
+from packaging.specifiers import SpecifierSet as SpecifierSet
 
-from tfshim.terraform.binary import release
+from tfshim.binary import version_numbers
 
 _CLAUSE = r"\s*(=|!=|>=|<=|>|<|~>)?\s*v?(\d{1,9}(?:\.\d{1,9}){0,2})(-[\w.-]+)?(?:\+[\w.-]+)?\s*"
 
@@ -26,16 +27,30 @@ def specifier(constraint: str) -> SpecifierSet:
 
 def allows(constraint: SpecifierSet, version: str) -> bool:
     """Terraform judges itself without its pre-release tag."""
-    return bool(version) and ".".join(map(str, release(version))) in constraint
+    return bool(version) and ".".join(map(str, version_numbers(version))) in constraint
+
+
+def fitting(constraint: SpecifierSet, versions: Iterable[str]) -> list[str]:
+    """The releases among these that are allowed, lowest first."""
+    return sorted((v for v in versions if "-" not in v and allows(constraint, v)), key=order)
+
+
+def within(spans: str, version: str) -> bool:
+    """Whether a version is in a fix's range: `packaging` specifiers, joined by " or "."""
+    return any(allows(SpecifierSet(span), version) for span in spans.split(" or "))
 
 
 def lower_bound(constraint: SpecifierSet) -> str:
     """The lowest release that is allowed, if a clause names it."""
-    named = (".".join(map(str, release(clause.version))) for clause in constraint)
+    named = (".".join(map(str, version_numbers(clause.version))) for clause in constraint)
     lowest = [v for v, c in zip(named, constraint, strict=True) if c.operator in ("==", ">=", "~=")]
     return next((version for version in lowest if allows(constraint, version)), "")
 
 
 def order(version: str) -> tuple[tuple[int, ...], bool, list[str]]:
     tag = version.partition("-")[2]
-    return release(version), not tag, [part.zfill(12) for part in re.findall(r"\d+|\D+", tag)]
+    return (
+        version_numbers(version),
+        not tag,
+        [part.zfill(12) for part in re.findall(r"\d+|\D+", tag)],
+    )

@@ -9,12 +9,12 @@ from filelock import FileLock
 from pysequoia import Cert
 
 from tfshim import files, notes
+from tfshim.binary import PRODUCT_NAMES
 from tfshim.errors import ShimError
 from tfshim.releases import installed, pins, search, verify
 from tfshim.releases.fetch import NotFound, fetch
 from tfshim.releases.sources import SOURCES, Source, archive_name
 from tfshim.settings import Settings, personal
-from tfshim.terraform.binary import PRODUCT_NAMES
 
 
 def _mirror() -> str:

@@ -14,6 +14,7 @@ import tenacity
 
 from tfshim import __version__
 from tfshim.errors import ShimError
+from tfshim.libraries import rich_console, rich_progress
 
 ATTEMPTS = 3
 TIMEOUT_SECONDS = 30
@@ -77,9 +78,9 @@ def _read(request: urllib.request.Request, progress: str) -> bytes:
 
 
 def _bar(stack: ExitStack, label: str, size: int) -> Callable[[int], None]:
-    from rich.console import Console
-    from rich.progress import Progress
 
-    bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True))
+    bar = stack.enter_context(
+        rich_progress.Progress(console=rich_console.Console(stderr=True), transient=True)
+    )
     task = bar.add_task(label, total=size or None)
     return lambda count: bar.advance(task, count)

@@ -2,24 +2,21 @@
 
 import os
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from tfshim.cache import Inputs
-from tfshim.terraform import config
-
-if TYPE_CHECKING:
-    from packaging.specifiers import SpecifierSet
+from tfshim.configuration import config
+from tfshim.releases import constraints
 
 MAX_MODULES = 1000
 
 
-def of_root(directory: str, product: str, inputs: Inputs) -> "SpecifierSet | None":
+def of_root(directory: str, product: str, inputs: Inputs) -> "constraints.SpecifierSet | None":
     """Quick: it parses only the files that have the word in them."""
     _watch(directory, inputs)
     return _combined([config.load(directory, product, "required_version")])
 
 
-def with_modules(directory: str, product: str, inputs: Inputs) -> "SpecifierSet | None":
+def with_modules(directory: str, product: str, inputs: Inputs) -> "constraints.SpecifierSet | None":
     """Those of the local and the installed modules too."""
     data = os.path.join(directory, inputs.getenv("TF_DATA_DIR") or ".terraform")
     inputs.exists(os.path.join(data, "modules", "modules.json"))
@@ -42,13 +39,11 @@ def _watch(directory: str, inputs: Inputs) -> None:
         inputs.exists(os.path.join(directory, name))
 
 
-def _combined(modules: list[config.Module]) -> "SpecifierSet | None":
+def _combined(modules: list[config.Module]) -> "constraints.SpecifierSet | None":
     texts = [
         block.text("required_version") for module in modules for block in module.all("terraform")
     ]
     if any(texts):
-        from tfshim.releases.constraints import specifier
-
         with suppress(ValueError):  # Terraform reports it
-            return specifier(",".join(filter(None, texts)))
+            return constraints.specifier(",".join(filter(None, texts)))
     return None

@@ -5,19 +5,22 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from tfshim import cache, files
+from tfshim import binary, cache, files
+from tfshim.binary import PRODUCT_NAMES, Binary
+from tfshim.configuration import backend
 from tfshim.errors import NoBinary, ShimError
-from tfshim.releases import installed, pins, required, search, wrappers
+from tfshim.invocation.parse import Invocation
+from tfshim.process import probe
+from tfshim.process.call import Call
+from tfshim.releases import constraints, download, installed, pins, required, search, wrappers
 from tfshim.releases.pins import Pin
 from tfshim.settings import Settings, personal
-from tfshim.terraform import binary
-from tfshim.terraform.binary import PRODUCT_NAMES, Binary
 
 
 class Choice(NamedTuple):
     binary: Binary
     reason: str  # completes "chosen by …"
-    surprising: bool = False  # not the one on PATH, and no exact pin names it
+    overrides_path: bool = False  # not the one on PATH, and no exact pin names it
 
 
 class Resolver(NamedTuple):
@@ -63,17 +66,15 @@ class Resolver(NamedTuple):
         version = self._picker(pin)(list(filter(None, present)))
         path = present[version] if version else self._download_if_allowed(pin)
         other = bool(on_path and on_path.path != path)
-        return Choice(self._identify(path), pin.origin, surprising=other and pin.kind != "exact")
+        return Choice(self._identify(path), pin.origin, other and pin.kind != "exact")
 
     def _picker(self, pin: Pin) -> Callable[[list[str]], str]:
         """How the pin picks among versions. It returns "" where none will do."""
         if pin.kind == "exact":
             return lambda versions: pin.value if pin.value in versions else ""
-        from tfshim.releases.constraints import allows, lower_bound, order
-
         if pin.kind == "latest":
             return lambda found: max(
-                filter(re.compile(pin.value).search, found), key=order, default=""
+                filter(re.compile(pin.value).search, found), key=constraints.order, default=""
             )
         constraint = required.with_modules(self.directory, self.name, self.inputs)
         if constraint is None:
@@ -81,12 +82,10 @@ class Resolver(NamedTuple):
                 f"{pin.origin} says {pin.kind}, but {self.directory} has no valid "
                 "required_version. Add one, or pin a version."
             )
-        if pin.kind == "min-required" and (lowest := lower_bound(constraint)):
+        if pin.kind == "min-required" and (lowest := constraints.lower_bound(constraint)):
             return self._picker(Pin("exact", lowest, pin.origin))
-        pick = min if pin.kind == "min-required" else max
-        return lambda found: pick(
-            (v for v in found if "-" not in v and allows(constraint, v)), key=order, default=""
-        )
+        end = 0 if pin.kind == "min-required" else -1
+        return lambda found: (constraints.fitting(constraint, found) or [""])[end]
 
     def _download_if_allowed(self, pin: Pin) -> str:
         if not (self.may_download and self.settings.auto_install):
@@ -98,8 +97,6 @@ class Resolver(NamedTuple):
         return self.download(pin)
 
     def download(self, pin: Pin) -> str:
-        from tfshim.releases import download
-
         version = (
             pin.value if pin.kind == "exact" else self._picker(pin)(download.published(self.name))
         )
@@ -112,39 +109,33 @@ class Resolver(NamedTuple):
         constraint = required.of_root(self.directory, product, self.inputs)
         if constraint is None or product != self.name:
             return None
-        from tfshim.releases.constraints import allows, order
-
-        if on_path and allows(constraint, on_path.version):
+        if on_path and constraints.allows(constraint, on_path.version):
             return None
         constraint = required.with_modules(self.directory, product, self.inputs) or constraint
         present = installed.versions(self.name, self.settings, self.inputs)
-        fitting = sorted((v for v in present if "-" not in v and allows(constraint, v)), key=order)
-        if not fitting or (on_path and allows(constraint, self._version(on_path))):
+        fitting = constraints.fitting(constraint, present)
+        if not fitting or (on_path and constraints.allows(constraint, self._version(on_path))):
             return None
         writer = self._local_writer()
         path = present[writer if writer in fitting else fitting[0]]
-        return Choice(self._identify(path), "required_version", surprising=bool(on_path))
+        return Choice(self._identify(path), "required_version", overrides_path=bool(on_path))
 
     def _local_writer(self) -> str:
-        from tfshim.invocation.parse import Invocation
-        from tfshim.terraform import backend
-        from tfshim.terraform.call import Call
-
         call = Call(Binary(""), self.settings, Invocation((f"-chdir={self.directory}",), "plan"))
         self.inputs.getenv("TF_WORKSPACE")
         for path in (backend.record_path(call), os.path.join(call.data_directory, "environment")):
             self.inputs.exists(path)
-        stamp = backend.local_stamp(call)
-        return stamp.writer if stamp and self.inputs.exists(stamp.path) else ""
+        header = backend.local_header(call)
+        return header.writer if header and self.inputs.exists(header.path) else ""
 
     def _version(self, found: Binary) -> str:
-        return found.version or binary.probe(found, self.chdir).version
+        return found.version or probe.asked(found, self.chdir).version
 
     def _identify(self, path: str) -> Binary:
         """A binary with its version. One that can change from call to call is left empty."""
         self.inputs.exists(path)
         if not binary.is_wrapper(path):
-            return binary.known(path, self.settings.cache_directory())
+            return probe.remembered(path, self.settings.cache_directory())
         found = wrappers.identified(path, self.inputs)
         if found.real and not binary.is_wrapper(found.real):
             real = self._identify(found.real)

@@ -4,7 +4,8 @@ import platform
 import sys
 from typing import NamedTuple
 
-from tfshim.terraform.binary import release
+from tfshim import binary
+from tfshim.capabilities import BUILT_FOR_APPLE_SILICON
 
 
 class Source(NamedTuple):
@@ -47,7 +48,8 @@ def archive_name(name: str, version: str) -> str:
     machine = known.get(machine, machine)
     # These systems run Intel programs, and early releases were built for nothing else.
     if machine == "arm64" and (
-        system == "windows" or (system == "darwin" and release(version) < (1, 0, 2))
+        system == "windows"
+        or (system == "darwin" and binary.terraform(version).lacks(BUILT_FOR_APPLE_SILICON))
     ):
         machine = "amd64"
     return f"{name}_{version}_{system}_{machine}.zip"

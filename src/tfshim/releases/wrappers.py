@@ -2,13 +2,13 @@
 
 import functools
 import os
-import subprocess
 
+from tfshim import binary, handover, spawn
+from tfshim.binary import Binary
 from tfshim.cache import Inputs
+from tfshim.process import probe
 from tfshim.releases import installed, search
 from tfshim.settings import Settings
-from tfshim.terraform import binary, handover
-from tfshim.terraform.binary import Binary
 
 MAX_SCRIPT_BYTES = 8 * 1024 * 1024  # the setup actions bundle their libraries
 
@@ -44,8 +44,8 @@ def asked(wrapper: Binary, chdir: str, settings: Settings) -> Binary:
     """A wrapper with the version that it picks now, and for a version manager with its binary."""
     manager, name = _manager(wrapper.path), search.name_of(wrapper.path)
     if manager == "mise" and (real := _enter_mise(os.path.realpath(wrapper.path), name)):
-        return binary.known(real, settings.cache_directory())
-    found = binary.probe(wrapper, chdir)
+        return probe.remembered(real, settings.cache_directory())
+    found = probe.asked(wrapper, chdir)
     if manager in ("", "mise"):
         return found
     real = installed.versions(name, settings, Inputs()).get(found.version, "")
@@ -73,19 +73,12 @@ def _enter_mise(mise: str, name: str) -> str:
 
     They can choose the workspace, the account or -auto-approve, so the shim has to see them too.
     """
-
-    def answer(*words: str) -> str:
-        quiet = handover.environment({"MISE_EXEC_AUTO_INSTALL": "false"})
-        return os.fsdecode(
-            subprocess.run(
-                [mise, *words], env=quiet, stdin=subprocess.DEVNULL, capture_output=True, check=True
-            ).stdout
-        )
-
-    try:
-        real, listed = answer("which", name).strip(), answer("exec", "--", "env", "-0")
-    except (OSError, subprocess.CalledProcessError):
+    quiet = handover.environment({"MISE_EXEC_AUTO_INSTALL": "false"})
+    questions = (["which", name], ["exec", "--", "env", "-0"])
+    answers = [spawn.output([mise, *words], quiet, probe.SECONDS) for words in questions]
+    if any(status for status, _ in answers):
         return ""
+    real, listed = (os.fsdecode(stdout).removesuffix("\n") for _, stdout in answers)
     variables = dict(item.split("=", 1) for item in listed.split("\0") if "=" in item)
     if binary.is_wrapper(real) or not variables.pop("MISE_EXEC_AUTO_INSTALL", ""):
         return ""

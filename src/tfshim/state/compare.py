@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from tfshim.binary import locks_out, terraform
+from tfshim.capabilities import HCL2, PROVIDER_SOURCES
 from tfshim.invocation.address import index
 from tfshim.state.document import Fields, Snapshot, State, emptied, field
-from tfshim.terraform.binary import release
 
 # Terraform keeps these as they are. It may add, drop or reorder the rest of an instance.
 _ESSENCE = ("status", "schema_version", "attributes", "attributes_flat")
@@ -73,9 +74,8 @@ def objects(state: State) -> dict[str, Object]:
             part = "attributes" if "attributes" in instance.fields else "attributes_flat"
             values = field(instance.fields, part, _Identified | None, None) or _Identified()
             deposed = f" (deposed {instance.deposed})" if "deposed" in instance.fields else ""
-            found[name + index(instance.key) + deposed] = Object(
-                resource.address.type, str(values.id or "")
-            )
+            thing = Object(resource.address.type, str(values.id or ""))
+            found[name + index(instance.key) + deposed] = thing
     for name, _, key, value in legacy_entries(state, "resources"):
         if not key.startswith("data."):
             primary = field(field({"": value}, "", Fields, {}), "primary", _Identified | None, None)
@@ -96,35 +96,30 @@ def layout(state: State) -> int:
     if state.version < 4:
         return 0
     legacy = any(re.search(r"/-/|provider\.", resource.provider) for resource in state.resources)
-    return 1 if legacy or (0, 12) <= release(state.writer) < (0, 13) else 2
+    writer = terraform(state.writer)
+    return 1 if legacy or (writer.has(HCL2) and writer.lacks(PROVIDER_SOURCES)) else 2
 
 
 def upgraded(before: State, after: State) -> bool:
     """Whether the release that wrote the one cannot read the other. A pull hides the old stamp."""
     if not (before.fields and after.fields):
         return False
-    restamped = release(before.writer) < min(release(after.writer), (0, 14))
-    return (
-        restamped
-        or layout(before) < layout(after)
-        or any("/-/" in r.provider for r in before.resources)
-    )
+    legacy = any("/-/" in resource.provider for resource in before.resources)
+    return legacy or layout(before) < layout(after) or locks_out(before.writer, after.writer)
 
 
 def as_before(now: State, old: Snapshot) -> State:
     """What to write over `now` so that it holds what the backup holds."""
-    if not old.state.fields:
-        return emptied(now)
-    if not now.fields:
-        return old.state
-    if now.writer != old.state.writer and min(map(release, (now.writer, old.state.writer))) < (
-        0,
-        14,
-    ):
+    if not (old.state.fields and now.fields):
+        return old.state if old.state.fields else emptied(now)
+    if locks_out(old.state.writer, now.writer) or locks_out(now.writer, old.state.writer):
         return old.state._replace(verbatim=old.data)
-    return old.state._replace(
-        writer=now.writer, serial=now.serial, lineage=now.lineage or old.state.lineage
-    )
+    lineage = now.lineage or old.state.lineage
+    return old.state._replace(writer=now.writer, serial=now.serial, lineage=lineage)
+
+
+def same_objects(one: State, other: State) -> bool:
+    return not any(turnover(one, other))
 
 
 def _digest(*parts: msgspec.Raw) -> bytes:
@@ -143,15 +138,6 @@ def touched(before: State, after: State) -> list[str]:
         s.with_resources(r for r in s.resources if id(r) not in shared) for s in (before, after)
     )
     return differences(*map(contents, rest))
-
-
-def identities(state: State) -> set[tuple[str, bytes]]:
-    """Each object by its address and id, which stay when its other attributes change."""
-    attributes = (
-        (p, field(i.fields, "attributes", Fields | None, None) or {}) for p, i in state.objects()
-    )
-    found = {(str(place), bytes(values.get("id", b""))) for place, values in attributes}
-    return found | {(name, b"") for name in _legacy_contents(state)}
 
 
 def identity(state: State) -> str:

@@ -4,10 +4,12 @@ import functools
 import re
 from collections import defaultdict
 
+from tfshim.configuration import config
 from tfshim.errors import ShimError
 from tfshim.invocation import address
 from tfshim.invocation.address import Address, Key, Step
-from tfshim.terraform.call import Call
+from tfshim.process.call import Call
+from tfshim.state import stores
 
 
 class KeyEvidence:
@@ -16,8 +18,6 @@ class KeyEvidence:
 
     @functools.cached_property
     def _keys(self) -> dict[Address, set[Key]]:
-        from tfshim.state import stores
-
         keys: dict[Address, set[Key]] = defaultdict(set)
         try:
             state = stores.readable(self.call).read().state
@@ -42,8 +42,6 @@ class KeyEvidence:
         return set(map(address.unquote, re.findall(address.QUOTED, source)))
 
     def _repetitions(self, place: Address) -> dict[str, str] | None:
-        from tfshim.terraform import config
-
         invocation = self.call.invocation
         elsewhere = invocation.value("-state-out") not in ("", invocation.value("-state"))
         if invocation.command == "state mv" and elsewhere:

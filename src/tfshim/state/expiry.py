@@ -35,20 +35,18 @@ def _overdue(records: list[Record]) -> list[Record]:
     boot, uptime = _boot()
     marks = ((record.id, *record.clock.partition("@")[::2]) for record in records)
     # What each record's clock would show now, had it never been set since.
-    steady = {
-        name: float(start) + uptime for name, its_boot, start in marks if its_boot == boot != ""
-    }
+    steady = {name: float(start) + uptime for name, its, start in marks if boot and its == boot}
     now = min([time.time(), *steady.values()])
     return [r for r in records if steady.get(r.id, now) - r.time >= r.days * _DAY]
 
 
-def sweep(settings: Settings) -> list[Record]:
+def sweep(settings: Settings, latest: Record | None = None) -> list[Record]:
     """Remove what is overdue. Returns the operations on several states that were cut short."""
     folder = settings.history_directory()
     unended = [name.removesuffix(OPEN) for name in cache.listing(folder, (OPEN,))]
     running = {name for name in unended if localfile.is_held(os.path.join(folder, name + OPEN))}
     records = [record for record in history.records(settings) if record.id not in running]
-    overdue = _overdue(records)
+    overdue = _overdue(records) + (_crowded_out(settings, records, latest) if latest else [])
     for record in overdue:
         history.discard(settings, record)
     cut = [r for r in records if r.id in unended and len(r.writes) > 1 and r not in overdue]
@@ -76,14 +74,13 @@ def _remove_orphans(folder: str) -> None:
                     os.unlink(path)
 
 
-def make_room(settings: Settings, latest: Record) -> None:
-    """Drop the oldest copies of a state that has too many. Going back must not evict the way."""
-    total = 0
-    for record in [] if latest.undoes else history.records(settings):
-        if set(history.places_of(record)) & set(history.places_of(latest)):
-            with suppress(OSError):
-                total += sum(
-                    os.path.getsize(history.path(settings, w.backup)) for w in record.writes
-                )
-            if total > MOST_BYTES_PER_STATE and record.finished and record.id != latest.id:
-                history.discard(settings, record)
+def _crowded_out(settings: Settings, records: list[Record], latest: Record) -> list[Record]:
+    """The oldest copies of a state that has too many. Going back must not evict the way back."""
+    own, total = set(history.places_of(latest)), 0
+    related = [r for r in records if not (latest.undoes or own.isdisjoint(history.places_of(r)))]
+    for at, record in enumerate(related):
+        with suppress(OSError):
+            total += sum(os.path.getsize(history.path(settings, w.backup)) for w in record.writes)
+        if at and total > MOST_BYTES_PER_STATE:
+            return [record for record in related[at:] if record.finished]
+    return []

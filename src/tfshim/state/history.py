@@ -8,12 +8,12 @@ import msgspec
 from msgspec.structs import replace
 
 from tfshim import cache, files
+from tfshim.configuration import backend
 from tfshim.errors import ShimError
+from tfshim.process.call import Call
 from tfshim.settings import Settings
-from tfshim.state import document, localfile, places
+from tfshim.state import document, history_format_1, localfile, places
 from tfshim.state.document import Snapshot
-from tfshim.terraform import backend
-from tfshim.terraform.call import Call
 
 FORMAT = 2
 
@@ -25,8 +25,8 @@ class Write(msgspec.Struct, kw_only=True):
     location: str  # a file's path, or a backend's type
     workspace: str
     backup: str  # the name of the copy from before, if one is kept
-    serial: int  # before
-    lineage: str  # after
+    serial: int  # before the write
+    lineage: str  # after the write
     result: str = ""  # the fingerprint of what the operation left, or was about to leave
 
     @property
@@ -87,8 +87,6 @@ def backup(settings: Settings, write: Write) -> Snapshot:
 
 def records(settings: Settings) -> list[Record]:
     """Every readable record, newest first."""
-    from tfshim.state import history_format_1
-
     found, older = [], []
     for name in cache.listing(settings.history_directory(), (".json",)):
         with (
@@ -99,8 +97,9 @@ def records(settings: Settings) -> list[Record]:
             if name == f"{fields['id']}.json" and fields["format"] == FORMAT:
                 found.append(msgspec.convert(fields, Record))
             elif name == f"{fields['id']}.json" and fields["format"] == 1:
-                older.append(msgspec.convert(history_format_1.converted(fields), Record))
-    found += history_format_1.joined(older)
+                msgspec.convert(converted := history_format_1.converted(fields), Record)
+                older.append(converted)
+    found += msgspec.convert(history_format_1.joined(older), list[Record])
     return sorted(found, key=lambda record: (record.sequence, record.time), reverse=True)
 
 
@@ -124,13 +123,13 @@ def _followed(call: Call, record: Record) -> Record:
     """A local state goes with its checkout. It is known again by its path there and its lineage."""
 
     def here(place: str) -> str:
-        with suppress(ValueError):  # on Windows, another drive
+        with suppress(ValueError):  # on Windows, no relative path leads to another drive
             return os.path.normpath(call.path(os.path.relpath(place, record.directory)))
         return place
 
     def moved(write: Write) -> bool:
         gone = write.is_file and not os.path.exists(write.location)
-        return gone and backend.stamp(here(write.location)).lineage == (write.lineage or None)
+        return gone and backend.header(here(write.location)).lineage == (write.lineage or None)
 
     if record.directory == call.directory or not any(map(moved, record.writes)):
         return record

@@ -1,12 +1,8 @@
 """Reading the records of history format 1, which had one for each state that was written."""
 
-import calendar
 import os
 import time
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from tfshim.state.history import Record
+from typing import Any
 
 
 def converted(old: dict[str, Any]) -> dict[str, Any]:
@@ -20,27 +16,26 @@ def converted(old: dict[str, Any]) -> dict[str, Any]:
     return record | outcome | {"writes": [write]}
 
 
-def joined(records: "list[Record]") -> "list[Record]":
+def joined(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """A move between two states left two records. Undoing only one would lose the object."""
-    found: list[Record] = []
-    for record in sorted(records, key=lambda record: record.time):
-        if found and _halves(first := found[-1], record):
-            record.writes[:0] = first.writes
-            record.finished &= first.finished
-            record.obstacle = record.obstacle or first.obstacle
-            found.pop()
+    found: list[dict[str, Any]] = []
+    for record in sorted(records, key=lambda record: float(record["time"])):
+        if found and _halves(found[-1], record):
+            first = found.pop()
+            record["writes"][:0] = first["writes"]
+            record["finished"] &= first["finished"]
+            record["obstacle"] = record["obstacle"] or first["obstacle"]
         found.append(record)
     return found
 
 
-def _halves(first: "Record", second: "Record") -> bool:
+def _halves(first: dict[str, Any], second: dict[str, Any]) -> bool:
     """An id tells the second in which its write began, and `time` when it ended."""
-    began = calendar.timegm(time.strptime(second.id[:15], "%Y%m%d-%H%M%S"))
-    return (
-        first.action == second.action
-        and first.action.startswith(("state mv", "state-mv"))
-        and first.directory == second.directory
-        and len(first.writes) == 1
-        and first.writes[0].location != second.writes[0].location
-        and began <= first.time > second.time - 1
+    began = time.strftime("%Y%m%d-%H%M%S", time.gmtime(first["time"])) >= second["id"][:15]
+    return bool(
+        all(first[name] == second[name] for name in ("action", "directory"))
+        and first["action"].startswith(("state mv", "state-mv"))
+        and [w["location"] != second["writes"][0]["location"] for w in first["writes"]] == [True]
+        and began
+        and second["time"] - first["time"] < 1
     )

@@ -10,7 +10,8 @@ from io import FileIO
 from tfshim.errors import ShimError
 from tfshim.files import discard, private_opener, publish
 from tfshim.invocation.parse import Invocation
-from tfshim.state.locks import Locked, patiently
+from tfshim.libraries import fcntl, msvcrt
+from tfshim.state.locks import Locked, waiting_for_the_lock
 
 MAX_BYTES = 1024**3
 # Whatever its -lock-timeout, Terraform waits only for a lock whose holder has left an id.
@@ -41,7 +42,7 @@ def locked(path: str, invocation: Invocation) -> Iterator[FileIO]:
     os.makedirs(os.path.dirname(path), exist_ok=True)
     with FileIO(path, "r+", opener=private_opener) as file, ExitStack() as stack:
         if invocation.enabled("-lock", default=True):
-            patiently(invocation, lambda: _lock(file.fileno()))
+            waiting_for_the_lock(invocation, lambda: _lock(file.fileno()))
             with suppress(OSError):
                 publish(info := _info_path(path), _LOCK_INFO, mode=0o644, durable=False)
                 stack.callback(discard, info)
@@ -87,12 +88,8 @@ def is_at(file: FileIO, path: str) -> bool:
 def _lock(descriptor: int) -> None:
     try:
         if sys.platform == "win32":
-            import msvcrt
-
             msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
         else:
-            import fcntl
-
             fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)  # Terraform ignores flock
     except (BlockingIOError, PermissionError):
         raise Locked from None

@@ -6,7 +6,8 @@ from typing import TypeVar
 
 from tfshim.errors import ShimError
 from tfshim.invocation.parse import Invocation
-from tfshim.terraform import interrupts
+from tfshim.libraries import tenacity
+from tfshim.process import interrupts
 
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600}
 T = TypeVar("T")
@@ -19,12 +20,10 @@ class Locked(ShimError):
         )
 
 
-def patiently(invocation: Invocation, attempt: Callable[[], T]) -> T:
+def waiting_for_the_lock(invocation: Invocation, attempt: Callable[[], T]) -> T:
     parts = re.findall(r"(\d*\.?\d+)([num]?s|m|h)", invocation.value("-lock-timeout"))
     if not parts:
         return attempt()
-    import tenacity
-
     retrying = tenacity.Retrying(
         retry=tenacity.retry_if_exception(
             lambda e: isinstance(e, Locked) and not interrupts.received

@@ -8,15 +8,17 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from tfshim import files, scratch
+from tfshim.capabilities import VARIABLES_IN_BACKEND
+from tfshim.configuration import backend, config, syntax
+from tfshim.configuration.backend import Backend
 from tfshim.errors import ShimError
+from tfshim.files import read_text
 from tfshim.invocation.parse import VARIABLE_FLAGS, Flag, Invocation
+from tfshim.process.ask import ask, failure
+from tfshim.process.call import Call
 from tfshim.state import compare, places, stores
 from tfshim.state.document import Snapshot, State
 from tfshim.state.stores import Store
-from tfshim.terraform import backend, config, syntax
-from tfshim.terraform.ask import ask, failure
-from tfshim.terraform.backend import Backend
-from tfshim.terraform.call import Call
 
 # Version managers choose by directory, and the private one has no pin.
 _PINS = ("TFENV_TERRAFORM_VERSION", "ASDF_TERRAFORM_VERSION", "MISE_TERRAFORM_VERSION")
@@ -25,6 +27,10 @@ _PINS = ("TFENV_TERRAFORM_VERSION", "ASDF_TERRAFORM_VERSION", "MISE_TERRAFORM_VE
 class End(NamedTuple):
     store: Store
     snapshot: Snapshot
+
+    @property
+    def fingerprint(self) -> str:
+        return compare.fingerprint(compare.contents(self.snapshot.state))
 
 
 class Migration(NamedTuple):
@@ -45,14 +51,11 @@ def intended(call: Call) -> Backend | None:
         settings: dict[str, Any] = json.loads(block.source) if block.source.startswith("{") else {}
         if not settings:
             (parsed,), _ = syntax.read_hcl(block.source)
-            settings = _constants(parsed) | {
-                inner.kind: _constants(inner) for inner in parsed.blocks
-            }
+            nested = {inner.kind: _constants(inner) for inner in parsed.blocks}
+            settings = _constants(parsed) | nested
         for given in call.repeatable().invocation.values("-backend-config"):
             name, equals, text = given.partition("=")
-            settings |= (
-                {name: text} if equals else syntax.constants(files.read_text(call.path(name)))
-            )
+            settings |= {name: text} if equals else syntax.constants(read_text(call.path(name)))
     except (ValueError, RecursionError, ShimError):
         return None
     return Backend(block.labels[0] if block.labels else block.kind, settings)
@@ -73,7 +76,7 @@ def may_move(call: Call) -> bool:
 
 def foreseen(call: Call) -> Migration:
     """What `init` would overwrite and erase, were it to copy."""
-    return _foreseen(call._replace(stdin="", hold_errors=False, show=None, watchers=()))
+    return _foreseen(call._replace(stdin="", holds_errors=False, show=None, watchers=()))
 
 
 @functools.cache  # the refusal and the backup ask in turn
@@ -89,24 +92,14 @@ def _foreseen(call: Call) -> Migration:
     if len(here) == len(there) == 1 and "cloud" in (old.type, new.type):
         routes = dict(zip(here, there, strict=True))  # there the one workspace has its own name
     pairs = [(here[a], there[b]) for a, b in routes.items() if a in here and b in there]
-    return Migration(
-        [
-            (a, b)
-            for a, b in pairs
-            if len({compare.fingerprint(compare.contents(e.snapshot.state)) for e in (a, b)}) > 1
-        ],
-        [] if _source(call) else list(here.values()),
-    )
+    different = [(old, new) for old, new in pairs if old.fingerprint != new.fingerprint]
+    return Migration(different, [] if _source(call) else list(here.values()))
 
 
 def holds_all(call: Call, states: list[State]) -> bool:
     """Whether each of these states is now that of a workspace in the directory's backend."""
-    if not states:
-        return True
-    ends = _ends(call, call, _anchored(call, backend.in_use(call)))[0].values()
-    return all(
-        any(not any(compare.turnover(old, end.snapshot.state)) for end in ends) for old in states
-    )
+    ends = _ends(call, call, _anchored(call, backend.in_use(call)))[0].values() if states else ()
+    return all(any(compare.same_objects(old, e.snapshot.state) for e in ends) for old in states)
 
 
 def _anchored(call: Call, found: Backend) -> Backend:
@@ -118,9 +111,7 @@ def _anchored(call: Call, found: Backend) -> Backend:
 
 def _local_ends(call: Call, where: Backend) -> dict[str, Store]:
     folder = where.config["workspace_dir"]
-    paths = {
-        name: os.path.join(folder, name, backend.STATE) for name in backend.local_workspaces(folder)
-    }
+    paths = {n: os.path.join(folder, n, backend.STATE) for n in backend.local_workspaces(folder)}
     paths["default"] = where.config["path"]
     used = (name for name, path in paths.items() if os.path.isfile(path) and os.path.getsize(path))
     return {name: stores.FileStore(call.in_workspace(name), paths[name]) for name in used}
@@ -132,22 +123,18 @@ def _ends(call: Call, private: Call, where: Backend) -> tuple[dict[str, End], bo
         found, several = _local_ends(call, where), True
     else:
         names = stores.workspaces(private := backend.switched(private, where))
-        found = {
-            n: stores.BackendStore(private.in_workspace(n), where.type)
-            for n in names or ["default"]
-        }
+        calls = {name: private.in_workspace(name) for name in names or ["default"]}
+        found = {name: stores.BackendStore(own, where.type) for name, own in calls.items()}
         several = names is not None
     ends = {name: End(store, store.read()) for name, store in found.items()}
-    return {
-        n: end for n, end in ends.items() if any(compare.contents(end.snapshot.state).values())
-    }, several
+    return {n: e for n, e in ends.items() if e.fingerprint != compare.fingerprint({})}, several
 
 
 def _initialised(call: Call) -> Call:
     """A directory that has the new backend, and what OpenTofu needs to evaluate its settings."""
     inner = [config.setting(call, "backend", "cloud"), config.setting(call, "encryption")]
     texts = [syntax.as_file(block, "terraform") for block in inner if block]
-    if call.binary.since(None, tofu="1.8"):
+    if call.binary.has(VARIABLES_IN_BACKEND):
         root = config.root(call, "variable|locals")
         texts += map(syntax.as_file, [*root.all("variable"), *root.all("locals")])
     if not inner[0]:
@@ -168,9 +155,8 @@ def attached(call: Call, texts: list[str], flags: tuple[Flag, ...] = ()) -> Call
         files.publish(os.path.join(folder, name), text.encode(), durable=False)
     # Variable files and certificates are found by their relative paths.
     for entry in os.scandir(call.directory) if sys.platform != "win32" else ():
-        if not entry.name.startswith((".terraform", backend.STATE)) and not entry.name.endswith(
-            config.SUFFIXES
-        ):
+        own = entry.name.startswith((".terraform", backend.STATE))
+        if not (own or entry.name.endswith(config.SUFFIXES)):
             with suppress(OSError):
                 os.symlink(entry.path, os.path.join(folder, entry.name))
     variables = {"TF_DATA_DIR": ".terraform", "TF_WORKSPACE": ""}

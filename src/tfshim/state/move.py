@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from tfshim import binary
+from tfshim.capabilities import PROVIDER_SOURCES
 from tfshim.errors import ShimError
 from tfshim.invocation.address import KEY, Address, Key, Step
 from tfshim.state.document import Instance, Resource, State, field, raw
-from tfshim.terraform.binary import release
 
 EMPTY = -1  # in place of a key: the entry of a resource with no instances
 _PROVIDER_KEY = rf"\]\.[\w-]+({KEY})$"
@@ -124,7 +125,7 @@ def put(state: State, origin: State, wanted: Routes, forget: bool = True) -> Sta
                     new.resource, resource._replace(address=new.resource, instances=())
                 )
                 arrivals[new.resource].append(instance._replace(key=new.key))
-    writes_each = release(state.writer) < (0, 13)
+    writes_each = not binary.terraform(state.writer).has(PROVIDER_SOURCES)
     for place, instances in arrivals.items():
         entry = entries[place]._replace(instances=(*entries[place].instances, *instances))
         entry = _with_one_provider(entry)

@@ -7,13 +7,13 @@ import uuid
 from tfshim import files, notes
 from tfshim.errors import ShimError
 from tfshim.invocation.address import Address
+from tfshim.output import diagnostics
+from tfshim.output.result import Result
+from tfshim.process.call import Call
 from tfshim.state import document, move, operation, stores, transaction
 from tfshim.state.document import State
 from tfshim.state.move import Move
 from tfshim.state.transaction import Done, Step
-from tfshim.terraform import diagnostics
-from tfshim.terraform.call import Call
-from tfshim.terraform.streams import Result
 
 
 def perform(call: Call, fix_id: str, wanted: Move, failed: Result) -> Result:
@@ -49,8 +49,7 @@ def perform(call: Call, fix_id: str, wanted: Move, failed: Result) -> Result:
     lines = _lines(call, wanted, origin, "Would move" if dry else "Move")
     lines += [] if dry else [f"Successfully moved {len(lines)} object(s)."]
     shown = diagnostics.plain(failed.stdout).splitlines()
-    notes.write(notes.STDOUT, "".join(f"{n}\n" for n in lines if n not in shown).encode())
-    return Result(0)
+    return Result(0).with_output("".join(f"{n}\n" for n in lines if n not in shown).encode())
 
 
 def _lines(call: Call, wanted: Move, origin: State, verb: str) -> list[str]:

@@ -4,36 +4,34 @@ import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
+
+import msgspec
 
 from tfshim import files
 from tfshim.errors import ShimError, describe
+from tfshim.process import interrupts
+from tfshim.process.call import Call
 from tfshim.state import compare, expiry, history, localfile, places, stores
 from tfshim.state.document import Snapshot, State
 from tfshim.state.history import Record, Write
 from tfshim.state.stores import Store
-from tfshim.terraform import interrupts
-from tfshim.terraform.call import Call
 
 RIVAL = "another writer changed the state at the same time"
 _current: list["Operation"] = []
 
 
-@dataclass
-class Tracked:
+class Tracked(msgspec.Struct):
     store: Store
     write: Write
     first: State
     last: State
     written: bool = False  # by the shim itself
     # Each change that the shim did not make itself: the user's Terraform did, or a rival.
-    changes: list[tuple[State, State]] = field(default_factory=list)
+    changes: list[tuple[State, State]] = []
 
 
 class Operation:
-    def __init__(
-        self, call: Call, action: str, names: Sequence[str] = (), undoes: str = ""
-    ) -> None:
+    def __init__(self, call: Call, action: str, names: Sequence[str] = ()) -> None:
         now = time.time()
         self.call, self.settings = call, call.settings
         self.record = Record(
@@ -44,7 +42,6 @@ class Operation:
             action=action,
             names=list(names),
             directory=call.directory,
-            undoes=undoes,
         )
         self.states: dict[str, Tracked] = {}
         self.in_doubt = False  # the shim could not see how a write ended
@@ -93,14 +90,13 @@ class Operation:
         marker = os.path.join(files.private_directory(folder), self.record.id + expiry.OPEN)
         self.cleanup.enter_context(localfile.held(marker))
         self.record.home = places.home(self.call)
-        self.record.sequence = 1 + max(
-            (r.sequence for r in history.records(self.settings)), default=0
-        )
+        earlier = history.records(self.settings)
+        self.record.sequence = 1 + (earlier[0].sequence if earlier else 0)
 
-    def drop(self, tracked: Tracked) -> None:
-        """Leave out a state that was not written after all."""
-        del self.states[tracked.write.place]
-        if tracked.write.backup:
+    def drop(self, *states: Tracked) -> None:
+        """Leave out states that were not written after all."""
+        for tracked in states:
+            del self.states[tracked.write.place]
             files.discard(history.path(self.settings, tracked.write.backup))
 
     def observe(self, tracked: Tracked, state: State) -> None:
@@ -141,24 +137,21 @@ class Operation:
         with suppress(ShimError):  # the writes are done; the record then says their end is unknown
             if self.kept or (self.states and self.in_doubt):
                 self.save()
-                expiry.make_room(self.settings, self.record)
             elif self.record.sequence:
                 history.discard(self.settings, self.record)
         self.cleanup.close()
         if self.record.sequence and not self.in_doubt:
             expiry.close(self.settings, self.record.id)
-            expiry.sweep(self.settings)
+            expiry.sweep(self.settings, self.record)
 
 
 @contextmanager
-def recording(
-    call: Call, action: str, names: Sequence[str] = (), undoes: str = ""
-) -> Iterator[Operation]:
+def recording(call: Call, action: str, names: Sequence[str] = ()) -> Iterator[Operation]:
     """All that is written inside is one operation, also what an inner `recording` writes."""
     if _current:
         yield _current[0]
         return
-    _current.append(Operation(call, action, names, undoes))
+    _current.append(Operation(call, action, names))
     try:
         yield _current[0]
     finally:

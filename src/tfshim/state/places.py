@@ -5,11 +5,11 @@ import os
 import re
 from typing import Any
 
+from tfshim.configuration import backend
+from tfshim.configuration.backend import Backend
+from tfshim.process.call import Call
 from tfshim.state import stores
 from tfshim.state.stores import Store
-from tfshim.terraform import backend
-from tfshim.terraform.backend import Backend
-from tfshim.terraform.call import Call
 
 # Settings that say who asks, or how. Any other may say where, and so counts.
 _NOT_A_PLACE = (

@@ -6,15 +6,17 @@ import uuid
 from collections.abc import Iterable
 
 from tfshim import files, scratch
+from tfshim.configuration import backend
 from tfshim.errors import ShimError
 from tfshim.invocation.address import Address
 from tfshim.invocation.parse import flag
+from tfshim.output import plan_text
+from tfshim.plans import plan, planfile
+from tfshim.plans.plan import ResourceChange
+from tfshim.process.ask import answer, ask, early_variables, failure
+from tfshim.process.call import Call
 from tfshim.state import document
 from tfshim.state.document import State
-from tfshim.terraform import backend, diagnostics, plan, plan_text, planfile
-from tfshim.terraform.ask import answer, ask, early_variables, failure
-from tfshim.terraform.call import Call
-from tfshim.terraform.plan import ResourceChange
 
 _OURS = ("-out", "-state", "-json", "-input", "-no-color", "-detailed-exitcode")
 
@@ -29,7 +31,9 @@ def rehearse(call: Call, state: State) -> list[ResourceChange]:
 
 def refreshed(call: Call, state: State, targets: Iterable[Address]) -> State:
     """The state once the providers have looked for these objects."""
-    targeted = call.instead(call.invocation, *(flag("-target", str(place)) for place in targets))
+    targeted = call.with_invocation(
+        call.invocation, *(flag("-target", str(place)) for place in targets)
+    )
     return document.decode(planfile.prior_state(_planned(targeted, state)[1]))
 
 
@@ -39,9 +43,7 @@ def initialised(call: Call, state: State) -> Call:
     if os.path.isfile(chosen := os.path.join(call.data_directory, "plugin_path")):
         shutil.copy(chosen, private)  # what an earlier `init -plugin-dir` asked for
     record = os.path.join(private, backend.STATE)
-    own = call._replace(variables=(*call.variables, ("TF_DATA_DIR", private))).in_workspace(
-        call.workspace
-    )
+    own = call.with_variable("TF_DATA_DIR", private).in_workspace(call.workspace)
     backend.repoint(backend.record_path(call), record, _as_backend(own, _copy(state)[0]))
     answer(own, "init", "-input=false", "-backend=false", *early_variables(call))
     if not backend.recorded(call):
@@ -66,9 +68,9 @@ def _planned(call: Call, state: State) -> tuple[Call, str, bytes]:
     else:
         raise ShimError("the backend is not initialised. Run `terraform init`.")
     result = ask(call, "plan", *flags, *call.invocation.without(*_OURS).arguments)
-    if result.status or diagnostics.reported(result):
+    if result.status or result.errors:
         raise failure("plan", result)
-    if planfile.stamp(saved).lineage != marker:
+    if planfile.header(saved).lineage != marker:
         raise ShimError("the plan did not read the copy of the state, so it proves nothing.")
     return call, saved, result.stdout
 

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from tfshim import notes
+from tfshim.capabilities import HCL2
 from tfshim.errors import ShimError
 from tfshim.invocation import address
+from tfshim.process.call import Call
 from tfshim.state import attribution, compare, document, history, move, places, rehearsal, stores
 from tfshim.state.compare import Object
 from tfshim.state.document import State
 from tfshim.state.history import Record
-from tfshim.terraform.call import Call
 
 
 class Found(NamedTuple):
@@ -34,19 +35,15 @@ def search(call: Call, today: State, scopes: Sequence[str], only: str) -> list[F
     copies = ((r, w) for r in records for w in r.writes if w.place == place and only in ("", r.id))
     for record, write in copies:
         backup = history.backup(call.settings, write).state
-        missing = [
-            Found(name, thing, backup, record)
-            for name, thing in compare.objects(backup).items()
-            if thing not in (present.get(name), present.get(_twin(name)))
-        ]
+        held = compare.objects(backup).items()
+        missing = {n: o for n, o in held if o not in (present.get(n), present.get(_twin(n)))}
         for scope in list(left):
-            if items := [item for item in missing if attribution.covers(scope, item.name)]:
+            if names := attribution.selected([scope], missing):
                 left.remove(scope)
-                found = {item.name: item for item in items} | found
+                found = {n: Found(n, missing[n], backup, record) for n in sorted(names)} | found
         if not left:
-            elsewhere = _whereabouts(call, present, records)
-            return [_judged(item, today, present, elsewhere, records) for item in found.values()]
-    if there := [s for s in left if any(attribution.covers(s, name) for name in present)]:
+            return _judged(call, list(found.values()), today, records)
+    if there := [s for s in left if attribution.selected([s], present)]:
         raise ShimError(f"{notes.listed(there)} is in the state already. Nothing was changed.")
     raise ShimError(
         f"no backup of this state has {notes.listed(left)}, so nothing was changed. "
@@ -54,39 +51,32 @@ def search(call: Call, today: State, scopes: Sequence[str], only: str) -> list[F
     )
 
 
-def _whereabouts(
-    call: Call, present: dict[str, Object], records: list[Record]
-) -> dict[Object, str]:
-    """Where objects are now: in this state, or in a file that objects were moved to from here."""
+def _judged(call: Call, found: list[Found], today: State, records: list[Record]) -> list[Found]:
+    present, elsewhere = compare.objects(today), dict[Object, str]()
     moves = (r for r in records if r.action.startswith(("state mv", "state-mv")))
-    found: dict[Object, str] = {}
     for path, write in {w.location: w for r in moves for w in r.writes if w.is_file}.items():
         held = compare.objects(stores.FileStore(call, path).read().state)
-        found |= dict.fromkeys(held.values(), f"in {write}")
-    return found | {thing: f"at {name}" for name, thing in present.items()}
+        elsewhere |= dict.fromkeys(held.values(), f"in {write}")
+    elsewhere |= {thing: f"at {name}" for name, thing in present.items()}
+    layouts = {id(b): compare.layout(b) for b in {id(f.backup): f.backup for f in found}.values()}
+    layout = compare.layout(today)
 
+    def judged(item: Found) -> Found:
+        name, thing, backup, record, _, _ = item
+        if name in present or _twin(name) in present:
+            return item._replace(obstacle="another object is at that address now")
+        if thing in elsewhere and thing.is_unique:  # a second entry would get it destroyed
+            return item._replace(obstacle=f"that object is {elsewhere[thing]} now; move it back")
+        if today.fields and layouts[id(backup)] != layout:
+            return item._replace(obstacle="its backup is from before the state was upgraded")
+        since = (r for r in records if r.sequence >= record.sequence)
+        if apply := next((r for r in since if name in r.destroyed), None):
+            return item._replace(remark=f"{apply.id} really destroyed it; only its entry is back")
+        if record.names and not attribution.selected(record.names, [name]):
+            return item._replace(remark="it left the state unseen, and may have been destroyed")
+        return item
 
-def _judged(
-    item: Found,
-    today: State,
-    present: dict[str, Object],
-    elsewhere: dict[Object, str],
-    records: list[Record],
-) -> Found:
-    name, thing, backup, record, _, _ = item
-    if name in present or _twin(name) in present:
-        return item._replace(obstacle="another object is at that address now")
-    if thing in elsewhere and thing.is_unique:  # a second entry would get it destroyed
-        return item._replace(obstacle=f"that object is {elsewhere[thing]} now; move it back")
-    if today.fields and compare.layout(backup) != compare.layout(today):
-        return item._replace(obstacle="its backup is from before the state was upgraded")
-    if apply := next(
-        (r for r in records if name in r.destroyed and r.sequence >= record.sequence), None
-    ):
-        return item._replace(remark=f"{apply.id} really destroyed it, and only its entry is back")
-    if record.names and not any(attribution.covers(scope, name) for scope in record.names):
-        return item._replace(remark="it left the state unseen, and may have been destroyed")
-    return item
+    return list(map(judged, found))
 
 
 def verified(call: Call, today: State, found: list[Found]) -> list[Found]:
@@ -95,7 +85,7 @@ def verified(call: Call, today: State, found: list[Found]) -> list[Found]:
     if not wanted:
         return found
     try:
-        if not call.binary.since("0.12"):
+        if not call.binary.has(HCL2):
             raise ShimError(f"{call.binary} cannot tell.")
         targets = {address.parse(item.name.partition(" (")[0]) for item in wanted}
         planned = rehearsal.refreshed(call, put_back(today, wanted), filter(None, targets))

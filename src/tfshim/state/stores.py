@@ -4,17 +4,19 @@ import os
 import re
 from typing import NamedTuple
 
+from tfshim.binary import TOFU
+from tfshim.capabilities import HCL2, PUSH_NEEDS_A_HIGHER_SERIAL, PUSH_TAKES_LOCK_FLAGS
+from tfshim.configuration import backend, config
 from tfshim.errors import ShimError
+from tfshim.output import diagnostics
+from tfshim.process.ask import ask, early_variables, failure, users_flags
+from tfshim.process.call import Call
 from tfshim.state import compare, document, localfile
 from tfshim.state.document import Snapshot, State
-from tfshim.state.locks import Locked, patiently
-from tfshim.terraform import backend, config, diagnostics
-from tfshim.terraform.ask import ask, early_variables, failure, kept
-from tfshim.terraform.binary import TOFU
-from tfshim.terraform.call import Call
+from tfshim.state.locks import Locked, waiting_for_the_lock
 
 _BLOCK = 1 << 16
-_LOST_RACE = ("same serial", "over newer state", "higher serial number", "lineage")
+_LOST_RACE = "same serial|over newer state|higher serial number|lineage"
 
 
 class Conflict(ShimError):
@@ -73,7 +75,8 @@ class BackendStore(NamedTuple):
         return []
 
     def read(self) -> Snapshot:
-        pulled = patiently(self.call.invocation, lambda: self._state("pull"))  # consul's locks
+        # Some backends, such as consul, take the lock even to read.
+        pulled = waiting_for_the_lock(self.call.invocation, lambda: self._state("pull"))
         # Notices about slow locks and deprecated settings can come first.
         data = pulled if pulled.startswith(b"{") else b"".join(pulled.partition(b"\n{")[1:])
         if not data and re.search(rb'"serial"|Error|Failed', pulled):
@@ -83,10 +86,10 @@ class BackendStore(NamedTuple):
     def swap(self, before: Snapshot, wanted: State) -> State | None:
         # With these serials a push fails if anyone wrote since `before`. 0.11 accepts an equal
         # one, and adds one to that of any document that is not in its own layout.
-        serial = before.state.serial + (1 if self.call.binary.since("0.12") else -1)
+        call, has = self.call, self.call.binary.has
+        serial = before.state.serial + (1 if has(PUSH_NEEDS_A_HIGHER_SERIAL) else -1)
         data = document.encode(wanted._replace(serial=serial, verbatim=b""))
-        locking = kept(self.call, "-lock") if self.call.binary.since("0.11.12") else []
-        flags = [*locking, *kept(self.call, "-ignore-remote-version")]
+        flags = users_flags(call, "-ignore-remote-version", *["-lock"] * has(PUSH_TAKES_LOCK_FLAGS))
 
         def push() -> None:
             # An emptied or lock-less backend checks nothing, so look again at the last moment.
@@ -95,21 +98,16 @@ class BackendStore(NamedTuple):
                 raise Conflict
             self._state("push", *flags, "-", stdin=data)
 
-        patiently(self.call.invocation, push)
+        waiting_for_the_lock(self.call.invocation, push)
         return None
 
     def _state(self, verb: str, *words: str, stdin: bytes = b"") -> bytes:
         result = ask(self.call, "state", verb, *early_variables(self.call), *words, stdin=stdin)
         if not result.status:
             return result.stdout
-        said = diagnostics.flat(result.stderr)
-        if "failed to lock" in said or "acquiring the state lock" in said:
+        if result.search("failed to lock|acquiring the state lock"):
             raise Locked
-        raise (
-            Conflict
-            if any(map(said.__contains__, _LOST_RACE))
-            else failure(f"state {verb}", result)
-        )
+        raise Conflict if result.search(_LOST_RACE) else failure(f"state {verb}", result)
 
 
 Store = FileStore | BackendStore
@@ -147,12 +145,13 @@ def readable(call: Call) -> Store:
     """Like `source`, but a 0.11 file comes as a newer binary sees it: in the current format."""
     store = source(call)
     legacy = isinstance(store, FileStore) and localfile.is_legacy(store.path)
-    return through_terraform(call) if legacy and call.binary.since("0.12") else store
+    return through_terraform(call) if legacy and call.binary.has(HCL2) else store
 
 
 def unflagged(call: Call) -> Call:
     """The call as a command that names no file of its own, and so uses the directory's state."""
-    return call.instead(call.invocation.without("-state", "-state-out")._replace(command="plan"))
+    plain = call.invocation.without("-state", "-state-out")
+    return call.with_invocation(plain._replace(command="plan"))
 
 
 def workspaces(call: Call) -> list[str] | None:
@@ -162,7 +161,7 @@ def workspaces(call: Call) -> list[str] | None:
         folder = call.path(settings.get("workspace_dir") or backend.WORKSPACES)
         return ["default", *backend.local_workspaces(folder)]
     listed = ask(call, "workspace", "list", *early_variables(call))
-    if listed.status and "not supported" not in diagnostics.flat(listed.stderr):
+    if listed.status and not listed.search("not supported"):
         raise failure("workspace list", listed)
     rows = re.findall(r"(?m)^[* ] (\S+)$", diagnostics.uncoloured(listed.stdout))
     return None if listed.status else rows
@@ -170,7 +169,7 @@ def workspaces(call: Call) -> list[str] | None:
 
 def past_own_lock(call: Call) -> Call:
     """For reading only, while the command's own Terraform holds the lock and waits."""
-    call = call.instead(call.invocation.without("-lock-timeout"))
+    call = call.with_invocation(call.invocation.without("-lock-timeout"))
     found = backend.recorded(call)
     if not found or found.type not in ("consul", "etcdv3"):  # only these lock in order to read
         return call

@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from tfshim.errors import ShimError
+from tfshim.libraries import tenacity
+from tfshim.process import interrupts
 from tfshim.state import compare, operation
 from tfshim.state.document import Snapshot, State
 from tfshim.state.locks import Locked
 from tfshim.state.operation import Operation, Tracked
 from tfshim.state.stores import Conflict, Store
-from tfshim.terraform import interrupts
 
 ATTEMPTS = 10
 # Returns the state that it wants, or None for no change. Runs again after a lost race.
@@ -46,8 +47,6 @@ def change(store: Store, action: str, edit: Edit) -> Done | None:
 
 def change_all(recorded: Operation, plan: Callable[[], Sequence[Step]]) -> list[Done]:
     """Take all the steps or none. `plan` reads the states, and runs again after a lost race."""
-    import tenacity
-
     retrying = tenacity.Retrying(
         retry=tenacity.retry_if_exception_type(Conflict),
         stop=tenacity.stop_after_attempt(ATTEMPTS),
@@ -76,9 +75,7 @@ def _attempt(recorded: Operation, steps: list[Step]) -> list[Done]:
             raise
     interrupts.check(earlier)
     record_id = recorded.record.id if recorded.kept else ""
-    return [
-        Done(str(tracked.write), step.before, tracked.last, record_id) for tracked, step in done
-    ]
+    return [Done(str(t.write), step.before, t.last, record_id) for t, step in done]
 
 
 def _write(recorded: Operation, tracked: Tracked, step: Step) -> None:
@@ -90,7 +87,7 @@ def _write(recorded: Operation, tracked: Tracked, step: Step) -> None:
     try:
         recorded.save()
         stored = store.swap(before, wanted)
-    except (Conflict, Locked):  # nothing was sent
+    except (Conflict, Locked):  # nothing was written, so there is nothing to look for
         tracked.write.result = earlier
         raise
     except (ShimError, OSError) as error:
@@ -124,13 +121,11 @@ def _roll_back(
             if compare.turnover(step.before.state, step.store.read().state)[0]:
                 raise Conflict
         for tracked, step in reversed(done):
-            now, old = step.store.read(), step.before.state
+            now, old = step.store.read(), step.before
             if compare.contents(now.state) != compare.contents(tracked.last):
                 raise Conflict
-            _write(
-                recorded, tracked, Step(step.store, now, compare.as_before(now.state, step.before))
-            )
-            tracked.written = old is not tracked.first
+            _write(recorded, tracked, Step(step.store, now, compare.as_before(now.state, old)))
+            tracked.written = old.state is not tracked.first
     except (ShimError, OSError):
         recorded.in_doubt = True
         record = recorded.record

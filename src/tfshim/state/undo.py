@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Callable
 
 from tfshim import notes
+from tfshim.configuration import backend
 from tfshim.errors import ShimError
+from tfshim.process.call import Call
 from tfshim.state import attribution, compare, history, operation, places, stores, transaction
 from tfshim.state.document import Snapshot, State
 from tfshim.state.history import Record, Write
 from tfshim.state.stores import Store
 from tfshim.state.transaction import Done, Step
-from tfshim.terraform import backend
-from tfshim.terraform.call import Call
 
 # Undoing one of these forgets objects on purpose. After any other, each must still be in a state.
 _ADDING = ("import", "state push", "push-force", "init", "restore", "undo")
@@ -91,7 +91,8 @@ def undo(call: Call, record: Record) -> list[Done]:
             raise refuse(f"{notes.listed(lost)} would then be in no state")
         return [step for step in found if step.wanted is not step.before.state]
 
-    with operation.recording(call, f"undo {record.id}", undoes=record.id) as recorded:
+    with operation.recording(call, f"undo {record.id}") as recorded:
+        recorded.record.undoes = record.id
         return transaction.change_all(recorded, steps)
 
 

@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from tfshim import files, notes
+from tfshim.binary import TERRAFORM, Binary, last_patch, last_without, version_numbers
 from tfshim.cache import Inputs
+from tfshim.capabilities import HCL2, PROVIDER_SOURCES
+from tfshim.configuration import backend
 from tfshim.errors import ShimError
 from tfshim.guard import approval, patterns
+from tfshim.process.call import Call
 from tfshim.releases import installed
 from tfshim.state import compare, localfile, migration, rehearsal, stores
 from tfshim.state.stores import FileStore
 from tfshim.state.transaction import Step
-from tfshim.terraform import backend
-from tfshim.terraform.binary import TERRAFORM, Binary, release
-from tfshim.terraform.call import Call
 from tfshim.upgrade import providers
 
 ID = "legacy-providers"
@@ -23,25 +24,19 @@ ID = "legacy-providers"
 def named_for(call: Call, workspace: str) -> Call:
     """The call in this workspace, with its name in place of `{workspace}` in the arguments."""
     filled = call.invocation.with_values(lambda _, value: value.replace("{workspace}", workspace))
-    return call.instead(filled).in_workspace(workspace)
+    return call.with_invocation(filled).in_workspace(workspace)
 
 
 def pending(call: Call) -> list[Step]:
     """For each workspace that needs it: what is stored, and what this release makes of it."""
-    steps = []
-    names = (
-        None
-        if call.invocation.value("-state")
-        else stores.workspaces(named_for(call, call.workspace))
-    )
+    steps, here = [], named_for(call, call.workspace)
+    names = None if call.invocation.value("-state") else stores.workspaces(here)
     for name in names or [call.workspace]:
         store = stores.source(own := named_for(call, name))
         before = store.read()
         if before.state.version < 4 or providers.legacy(before.state):
             # Only Terraform itself may upgrade a state's format and put its stamp on it.
-            pulled = (
-                stores.through_terraform(own).read() if isinstance(store, FileStore) else before
-            )
+            pulled = stores.through_terraform(own).read()
             if pulled.state.lineage != before.state.lineage:
                 raise ShimError(f"the state of {name} changed while it was read. Run it again.")
             steps += [Step(store, before, pulled.state)] if providers.legacy(pulled.state) else []
@@ -103,16 +98,14 @@ def _destroyed_by_the_next_plan(step: Step) -> list[str]:
             f"{call.binary} cannot plan the workspace {call.workspace} with its state upgraded, so "
             f"nothing was changed. Port the configuration, and pass variables after `--`. {error}"
         ) from None
-    doomed = (
-        c for c in changes if "delete" in c.change.actions and not patterns.is_routine(c.type)
-    )
-    return [f"{change.address} (in {call.workspace})" for change in doomed]
+    doomed = (change for change in changes if "delete" in change.change.actions)
+    return [f"{c.address} (in {call.workspace})" for c in doomed if not patterns.is_routine(c.type)]
 
 
 def _keeps_the_format(step: Step) -> str:
     """A pull shows 0.11's objects with flat attributes."""
     flat = all("attributes_flat" in found.fields for _, found in step.wanted.objects())
-    return "0.11.15" if flat else "0.12.31"
+    return last_without(HCL2 if flat else PROVIDER_SOURCES)
 
 
 def _original(step: Step) -> bytes:
@@ -121,15 +114,16 @@ def _original(step: Step) -> bytes:
     if isinstance(step.store, FileStore):
         return step.before.data
     present = installed.versions(TERRAFORM, call.settings, Inputs())
-    series = [v for v in present if release(v)[:2] == release(_keeps_the_format(step))[:2]]
+    wanted = _keeps_the_format(step)
+    series = [version for version in present if last_patch(version) == wanted]
     with suppress(ShimError):
-        if version := max(series, key=release, default=""):
+        if version := max(series, key=version_numbers, default=""):
             old = call._replace(binary=Binary(present[version], TERRAFORM, version))
             kind, settings = backend.in_use(call)
             block = {kind: {name: value for name, value in settings.items() if value is not None}}
             private = migration.attached(old, [json.dumps({"terraform": {"backend": block}})])
             pulled = stores.BackendStore(private.in_workspace(call.workspace), kind).read()
             same = pulled.state.lineage == step.before.state.lineage
-            if same and not any(compare.turnover(pulled.state, step.before.state)):
+            if same and compare.same_objects(pulled.state, step.before.state):
                 return pulled.data
     return b""

@@ -2,11 +2,11 @@
 
 import re
 
+from tfshim.configuration import config
 from tfshim.errors import ShimError
+from tfshim.process.ask import ask, early_variables, failure
+from tfshim.process.call import Call
 from tfshim.state.document import State
-from tfshim.terraform import config
-from tfshim.terraform.ask import ask, early_variables, failure
-from tfshim.terraform.call import Call
 
 # As 0.12 stores it, and as a later release's `state pull` prints it.
 _LEGACY = r'provider(?:\.([\w-]+)|\["[^"]*/-/([\w-]+)"\])(?=(\.[\w-]+)?$)'

@@ -1,0 +1,112 @@
+"""A backup for an apply that takes objects out of state. One that only adds costs no call."""
+
+import re
+
+from tfshim.backups import ID
+from tfshim.configuration import backend
+from tfshim.errors import Refusal, ShimError, describe
+from tfshim.guard.patterns import is_routine
+from tfshim.output import diagnostics
+from tfshim.output.plan_text import PlannedChange, PlanText
+from tfshim.output.result import Result
+from tfshim.output.streams import WholeLines
+from tfshim.plans import planfile
+from tfshim.process import interrupts
+from tfshim.process.call import Call, Run
+from tfshim.state import attribution, compare, operation, stores
+
+# As text, or as the message of an event.
+_DESTROYED = r'(?m)(?:^|"@message":")([^\s{]\S*(?:\[.*\])?): Destruction complete after '
+
+
+def backed_up(call: Call, run: Run, waits: bool) -> Result:
+    """`waits` says that Terraform will wait for an answer once it has printed its plan."""
+    if not call.settings.history_days:
+        return run(call)
+    backup = _Backup(call)
+    refused = False
+    try:
+        if backend.stamp_at_risk(call) or (not waits and _may_take_objects(call)):
+            backup.keep(call)
+        result = run(call.watched(backup.plan.feed, WholeLines(backup.read_log), backup.watch))
+    except Refusal:
+        refused = True
+        raise
+    finally:
+        backup.conclude(refused)
+    if backup.recorded and backup.recorded.kept:
+        kept = f"kept a copy of the state from before ({backup.recorded.record.id})"
+        return result.with_note(ID, f"{kept}, for `tfshim restore`")
+    if backup.trouble and _matter(backup.destroyed):
+        return result.with_note(ID, f"there is no backup of the state: {backup.trouble}")
+    return result
+
+
+def _matter(names: list[str]) -> bool:
+    return not all(is_routine(PlannedChange(name, "").type) for name in names)
+
+
+def _may_take_objects(call: Call) -> bool:
+    if not call.saved_plan:
+        return not call.invocation.enabled("-refresh-only")
+    found = planfile.summary(call.saved_plan)
+    return not found or _matter(found.taken)
+
+
+class _Backup:
+    def __init__(self, call: Call) -> None:
+        self.call = call
+        self.plan = PlanText(call.binary)
+        self.recorded: operation.Operation | None = None
+        self.destroyed: list[str] = []
+        self.trouble = ""
+        self._recent = b""
+
+    def watch(self, data: bytes) -> bytes:
+        """Act when the question has come, or when the guard's own plan has ended."""
+        self._recent = (self._recent + data[-64:])[-64:]
+        if not self.recorded and (not data or b"Enter a value:" in self._recent):
+            taken = [change.address for change in self.plan.changes if change.action != "create"]
+            if _matter(taken) and not self.destroyed:
+                self.keep(self.call, locked=bool(data))
+        return data
+
+    def read_log(self, lines: bytes) -> None:
+        if b"Destruction complete" in lines:
+            text = diagnostics.uncoloured(lines)
+            names = re.findall(_DESTROYED, text)
+            self.destroyed += [n.replace('\\"', '"') if "@message" in text else n for n in names]
+
+    def keep(self, call: Call, locked: bool = False) -> None:
+        # It stands apart from what a fix may write meanwhile, which can be undone on its own.
+        self.recorded = operation.Operation(self.call, call.invocation.command)
+        try:
+            if stores.encrypted(call):
+                raise ShimError("it is encrypted, and tfshim never stores a decrypted backup.")
+            # With -state-out the state that is read stays as it is, and the other is overwritten.
+            before = stores.destination(stores.past_own_lock(call) if locked else call).read()
+            self.recorded.keep(stores.destination(call), before)
+        except Exception as error:  # this runs beside a live apply, which must not be cut short
+            self.trouble = describe(error)
+
+    @interrupts.deferred()
+    def conclude(self, refused: bool) -> None:
+        if not (recorded := self.recorded):
+            return
+        record = recorded.record
+        for tracked in [] if refused else list(recorded.states.values()):
+            try:
+                recorded.observe(tracked, tracked.store.read().state)
+            except ShimError:
+                recorded.in_doubt = True
+                continue
+            gone = sorted(compare.turnover(tracked.first, tracked.last)[0])
+            record.destroyed, record.names = self.destroyed, [] if self.destroyed else gone
+            upgraded = compare.upgraded(tracked.first, tracked.last)
+            if not (upgraded or _matter(gone + self.destroyed)):
+                recorded.drop(tracked)
+        # Going back is sound only where the apply did no more than forget objects, or upgrade.
+        obstacle = "it changed real objects, and the state from before does not describe them"
+        record.obstacle = obstacle if self.destroyed else ""
+        recorded.conclude(lambda _, *c: attribution.explains("apply", record.names, *c), obstacle)
+        recorded.end()

@@ -1,0 +1,86 @@
+"""Every fix, and the order in which they get their turns. Nothing is discovered at run time."""
+
+import importlib
+import os
+
+from tfshim import cache, capabilities, hints, prescan
+from tfshim.errors import ShimError
+from tfshim.fixes import EVERY_RELEASE, KINDS, REFUSALS, STATE, Fix, on
+
+# Each rewrite sees the command line as those before it left it.
+REWRITES = (
+    # First make words of the characters, so that flags can be recognised at all.
+    *("pasted-text", "removed-flags", "dot-split", "kept-quotes"),
+    # Then mend what is inside a word. 0.11's form of an address comes before today's.
+    *("var-quotes", "legacy-taint", "address-quotes"),
+    # Then the operands, which are whole by now.
+    *("directory-operand", "plan-of-a-plan", "git-bash-path", "legacy-vars"),
+    # Last those that open the files that the command line names. Encodings come before contents.
+    *("file-encoding", "saved-plan-state", "saved-plan-vars", "force-copy"),
+)
+# From the outside in. The backup stands outside them all, and the guard inside them all.
+WRAPPERS = (
+    # These prepare a run, or look at how it ended in the end, after any second try.
+    *("file-encoding", "saved-plan-state", "errored-state", "cancelled-apply"),
+    *("plan-ignores-errors", "legacy-output", "legacy-state-rm"),
+    # These mend a failure, and may run the command again.
+    *("import-stale-state", "target-stale-state", "leftover-module", "init-retry", "push-force"),
+    # A source that was corrected may then meet the fault in the target.
+    *("state-mv-source", "state-mv-target"),
+)
+# These only refuse, explain or examine, so their order changes nothing but which speaks first.
+OTHERS = (
+    *("backend-record", "state-stamp", "child-module-match", "empty-state-apply"),
+    *("first-plan-twice", "auto-file-encoding", "empty-state-list", "legacy-providers"),
+    *("newer-state", "wrong-each", "stale-attributes", "moves-hint"),
+)
+FILES = tuple(dict.fromkeys(REWRITES + WRAPPERS + OTHERS))
+
+# The pipeline runs these two itself. They are here to be listed, and to be named in `disable`.
+BACKUP = Fix(
+    id="state-backup",
+    kind=STATE,
+    summary="Keeps a backup before a command edits state or takes objects out of it.",
+    fault="Remote backends keep no backup of what a command changes, and local ones only the last.",
+    versions=EVERY_RELEASE,
+    commands=on(*prescan.BACKED_UP),
+)
+GUARD = Fix(
+    id="destroy-guard",
+    kind=REFUSALS,
+    summary="Refuses an unattended apply that would delete or replace something unasked.",
+    fault="An apply that nobody reviews destroys whatever its plan says, expected or not.",
+    versions=EVERY_RELEASE,
+    commands=on(*prescan.APPLYING),
+)
+
+
+def load(fix_id: str) -> Fix:
+    if fix_id not in FILES:
+        return {BACKUP.id: BACKUP, GUARD.id: GUARD}.get(fix_id) or hints.FIXES[fix_id]
+    module = importlib.import_module(f"tfshim.fixes.{fix_id.replace('-', '_')}")
+    fix: Fix = module.FIX._replace(fault=module.__doc__)
+    if bool(fix.rewrite) != (fix_id in REWRITES) or bool(fix.wrap) != (fix_id in WRAPPERS):
+        raise ShimError(f"the stages of {fix_id} do not match its places in {__file__}.")
+    return fix
+
+
+def ids() -> list[str]:
+    return [*FILES, *hints.FIXES, BACKUP.id, GUARD.id]
+
+
+def everything() -> list[Fix]:
+    """Sorted for reading: by kind, and then by id."""
+    return sorted(map(load, ids()), key=lambda fix: (KINDS.index(fix.kind), fix.id))
+
+
+def watch_sources(inputs: cache.Inputs) -> None:
+    """Make a stored decision depend on the files that declare the fixes."""
+    folder = os.path.dirname(__file__)
+    if not os.path.isdir(folder):  # tfshim runs from a zip file
+        while not inputs.exists(folder):
+            folder = os.path.dirname(folder)
+        return
+    own = [os.path.join(folder, "fixes", name.replace("-", "_") + ".py") for name in FILES]
+    for path in (__file__, hints.__file__, capabilities.__file__, *own):
+        inputs.exists(path)

@@ -1,0 +1,155 @@
+"""What the configuration declares. Nothing is evaluated."""
+
+import functools
+import os
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tfshim import cache, files
+from tfshim.binary import TOFU
+from tfshim.configuration.syntax import Block, read_hcl, read_json
+from tfshim.errors import ShimError
+from tfshim.invocation import address
+from tfshim.libraries import json
+from tfshim.process.call import Call
+
+SUFFIXES = (".tf", ".tf.json", ".tofu", ".tofu.json")
+
+
+class Module(NamedTuple):
+    directory: str
+    blocks: tuple[Block, ...]
+    unread: tuple[str, ...]  # files with errors: while there are any, absence proves nothing
+
+    def all(self, kind: str) -> list[Block]:
+        return [block for block in self.blocks if block.kind == kind]
+
+    def find(self, kind: str, *labels: str) -> Block | None:
+        return next((b for b in self.blocks if (b.kind, b.labels) == (kind, labels)), None)
+
+    def resource(self, target: address.Address) -> Block | None:
+        kind = "resource" if target.mode == "managed" else target.mode
+        return self.find(kind, target.type, target.name)
+
+
+def root(call: Call, containing: str = "") -> Module:
+    return load(call.config_directory, call.binary.product, containing)
+
+
+def setting(call: Call, *kinds: str) -> Block | None:
+    """The block of one of these kinds inside `terraform {}`, overrides first."""
+    outer = root(call, "|".join(kinds)).all("terraform")
+    inner = [block for settings in outer for block in settings.blocks if block.kind in kinds]
+    return inner[-1] if inner else None
+
+
+def descend(call: Call, names: Sequence[str]) -> list[Module]:
+    """The root and the modules along a path of calls, as far as they can be found."""
+    chain = [root(call)]
+    for depth in range(1, len(names) + 1):
+        directory = source_directory(chain[-1], names[:depth], call.directory, call.data_directory)
+        if not directory:
+            break
+        chain.append(load(directory, call.binary.product))
+    return chain
+
+
+def source_directory(parent: Module, names: Sequence[str], working: str, data: str) -> str:
+    """Where the last of a path of module calls has its files, if they are here."""
+    block = parent.find("module", names[-1])
+    source = block.text("source") if block else None
+    if source and source.startswith(("./", "../", ".\\", "..\\")):
+        return os.path.normpath(os.path.join(parent.directory, source))
+    installed = _installed(data).get(".".join(names)) if source else None
+    return os.path.normpath(os.path.join(working, installed)) if installed else ""
+
+
+def block_of(call: Call, target: address.Address) -> Block | None:
+    """The block that declares a resource, or calls a module."""
+    names = [step.name for step in target.module]
+    parents = names if target.mode else names[:-1]
+    chain = descend(call, parents)
+    if len(chain) <= len(parents):
+        return None
+    return chain[-1].resource(target) if target.mode else chain[-1].find("module", names[-1])
+
+
+def declares(call: Call, target: address.Address) -> bool | None:
+    """Whether a module or resource is in the configuration; None if that cannot be told."""
+    names = [step.name for step in target.module]
+    chain = descend(call, names)
+    last = chain[-1]
+    if len(chain) <= len(names):
+        missing = last.find("module", names[len(chain) - 1]) is None
+    elif not target.mode or last.resource(target):
+        return True
+    else:
+        missing = True
+    return False if missing and not any(module.unread for module in chain) else None
+
+
+def file_names(names: list[str], product: str) -> list[str]:
+    """The files of a directory that this product reads, with the overrides last."""
+    names = [name for name in names if not name.startswith(".")]
+    tofu = {name for name in names if name.endswith(SUFFIXES[2:])}
+    if product == TOFU:  # x.tofu takes the place of x.tf
+        names = [
+            name
+            for name in names
+            if ".tofu".join(name.rsplit(".tf", 1)) not in tofu or name in tofu
+        ]
+    else:
+        names = [name for name in names if name not in tofu]
+    return sorted(names, key=_is_override)
+
+
+@functools.cache
+def load(directory: str, product: str, containing: str = "") -> Module:
+    """With `containing`, files with none of those words, joined by |, are not parsed."""
+    blocks: list[Block] = []
+    unread = [] if os.path.isdir(directory) else [directory]
+    for name in file_names(cache.listing(directory, SUFFIXES), product):
+        path = os.path.join(directory, name)
+        found, whole = _read(path, containing)
+        unread += [] if whole else [path]
+        for block in found:
+            if _is_override(name):
+                _override(blocks, block)
+            else:
+                blocks.append(block)
+    return Module(directory, tuple(blocks), tuple(unread))
+
+
+def _read(path: str, containing: str) -> tuple[list[Block], bool]:
+    try:
+        text = files.read_text(path)
+        if containing and not re.search(rf"(?:{containing})\b", text):
+            return [], True
+        return read_json(text) if path.endswith(".json") else read_hcl(text)
+    except (ShimError, ValueError, RecursionError):
+        return [], False
+
+
+def _is_override(name: str) -> bool:
+    return ("_" + name.removesuffix(".json").rpartition(".")[0]).endswith("_override")
+
+
+def _override(blocks: list[Block], new: Block) -> None:
+    same = [at for at, old in enumerate(blocks) if (old.kind, old.labels) == (new.kind, new.labels)]
+    for at in same:
+        old = blocks[at]
+        blocks[at] = old._replace(attributes=old.attributes | new.attributes)
+    if same:
+        blocks[same[-1]] = blocks[same[-1]]._replace(blocks=blocks[same[-1]].blocks + new.blocks)
+    else:
+        blocks.append(new)
+
+
+@functools.cache
+def _installed(data_directory: str) -> dict[str, str]:
+    try:
+        manifest = files.read_text(os.path.join(data_directory, "modules", "modules.json"))
+        return {entry["Key"]: entry["Dir"] for entry in json.loads(manifest)["Modules"]}
+    except (ShimError, ValueError, KeyError, TypeError):
+        return {}

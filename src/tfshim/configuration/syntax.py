@@ -1,0 +1,144 @@
+"""The blocks and constants in HCL or JSON text."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from tfshim.invocation import address
+from tfshim.libraries import tree_sitter, tree_sitter_hcl
+
+# JSON does not show where a block's labels end, nor which keys are blocks.
+_JSON_LABELS = {"resource": 2, "data": 2, "module": 1, "variable": 1, "output": 1, "provider": 1}
+_JSON_NESTED = {"backend": 1, "state_store": 1, "cloud": 0, "encryption": 0, "lifecycle": 0}
+_JSON_NESTED |= {"required_providers": 0}
+_COPIED = ("variable", "locals")  # the blocks at the top whose text is kept
+
+
+class Expression(NamedTuple):
+    source: str
+    text: str | None  # its value, if it is a plain string
+
+
+class Block(NamedTuple):
+    kind: str
+    labels: tuple[str, ...]
+    attributes: dict[str, Expression]
+    blocks: tuple["Block", ...] = ()  # one level only
+    source: str = ""  # of a nested or copied block: HCL, or its body as JSON
+
+    def text(self, name: str) -> str | None:
+        return self.attributes[name].text if name in self.attributes else None
+
+
+def _parser() -> "tree_sitter.Parser":
+    return tree_sitter.Parser(tree_sitter.Language(tree_sitter_hcl.language()))
+
+
+def read_hcl(text: str) -> tuple[list[Block], bool]:
+    tree = _parser().parse(text.encode() + b"\n").root_node
+    return [_block(node, True) for node in _members(tree, "block")], not tree.has_error
+
+
+def _members(node: "tree_sitter.Node", kind: str) -> list["tree_sitter.Node"]:
+    bodies = (child for child in node.children if child.type == "body")
+    return [child for body in bodies for child in body.children if child.type == kind]
+
+
+def _block(node: "tree_sitter.Node", top: bool) -> Block:
+    head = (_expression(c) for c in node.children if c.type in ("identifier", "string_lit"))
+    kind, *labels = [text or source for source, text in head]
+    attributes = {
+        _expression(member.children[0]).source: _expression(member.children[-1])
+        for member in _members(node, "attribute")
+    }
+    nested = tuple(_block(child, False) for child in _members(node, "block")) if top else ()
+    return Block(
+        kind,
+        tuple(labels),
+        attributes,
+        nested,
+        _expression(node).source if not top or kind in _COPIED else "",
+    )
+
+
+def _expression(node: "tree_sitter.Node") -> Expression:
+    source = (node.text or b"").decode()
+    quoted = source.startswith('"') and re.fullmatch(address.QUOTED, source)
+    return Expression(source, address.unquote(source) if quoted else None)
+
+
+def read_json(text: str) -> tuple[list[Block], bool]:
+    # Pairs, not dicts: a key may be repeated, and each occurrence is a block.
+    document = json.loads(text, object_pairs_hook=tuple)
+    if not isinstance(document, tuple):
+        return [], False
+    return [
+        block
+        for kind, value in document
+        for block in _json_blocks(kind, (), _JSON_LABELS.get(kind, 0), value)
+    ], True
+
+
+def _json_blocks(kind: str, labels: tuple[str, ...], wanted: int, value: Any) -> Iterator[Block]:
+    if isinstance(value, list):
+        for item in value:
+            yield from _json_blocks(kind, labels, wanted, item)
+    elif isinstance(value, tuple) and len(labels) < wanted:
+        for label, item in value:
+            yield from _json_blocks(kind, (*labels, label), wanted, item)
+    elif isinstance(value, tuple):
+        attributes = {
+            name: Expression(json.dumps(_unpaired(item)), item if isinstance(item, str) else None)
+            for name, item in value
+        }
+        nested = [
+            block
+            for name, item in value
+            if name in _JSON_NESTED
+            for block in _json_blocks(name, (), _JSON_NESTED[name], item)
+        ]
+        source = json.dumps(_unpaired(value)) if kind in (*_JSON_NESTED, *_COPIED) else ""
+        yield Block(kind, labels, attributes, tuple(nested), source)
+
+
+def _unpaired(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return {name: _unpaired(item) for name, item in value}
+    return list(map(_unpaired, value)) if isinstance(value, list) else value
+
+
+def as_file(block: Block, inside: str = "") -> str:
+    """The text of a file that has only this block, in the syntax that it was written in."""
+    if not block.source.startswith("{"):
+        return f"{inside} {{\n{block.source}\n}}\n" if inside else block.source + "\n"
+    body = json.loads(block.source)
+    for key in reversed([*filter(None, [inside]), block.kind, *block.labels]):
+        body = {key: body}
+    return json.dumps(body)
+
+
+def constants(text: str) -> dict[str, object]:
+    """The values in a .tfvars text. ValueError for anything but plain constants."""
+    tree = _parser().parse(text.encode() + b"\n").root_node
+    if tree.has_error or _members(tree, "block"):
+        raise ValueError("not a list of assignments")
+    members = _members(tree, "attribute")
+    return {_expression(m.children[0]).source: _constant(m.children[-1]) for m in members}
+
+
+def _constant(node: "tree_sitter.Node") -> object:
+    source, text = _expression(node)
+    if text is not None or source == "null":
+        return text
+    if re.fullmatch(r"true|false|-?(0|[1-9]\d*)(\.\d*[1-9])?", source):
+        return source  # as text: Terraform converts between these and strings
+    if node.type == "tuple":
+        return [_constant(child) for child in node.children if child.type == "expression"]
+    if node.type == "object":
+        pairs = [child.named_children for child in node.children if child.type == "object_elem"]
+        keys = [_expression(pair[0]) for pair in pairs]
+        return {k.text or k.source: _constant(p[-1]) for k, p in zip(keys, pairs, strict=True)}
+    if len(node.children) != 1:
+        raise ValueError("not a constant")
+    return _constant(node.children[0])

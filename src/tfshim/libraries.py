@@ -1,0 +1,17 @@
+"""The libraries that are slow to import, or not on every system. Each loads on first use."""
+
+from tfshim import LazyModule, load_on_first_use
+
+TYPE_CHECKING = False  # `typing` is itself slow to import, and the launcher comes here
+if TYPE_CHECKING:
+    import ast, contextlib, difflib, fcntl, filecmp, hashlib, json, msvcrt, select, shlex, shutil
+    import subprocess, tempfile, termios, tomllib, traceback, tty, zipfile, zlib
+    import nt
+    import msgspec, platformdirs, psutil, tenacity, tree_sitter, tree_sitter_hcl
+    from rich import console as rich_console, progress as rich_progress, table as rich_table
+else:
+    rich_console, rich_progress, rich_table = (
+        LazyModule(f"rich.{name}") for name in ("console", "progress", "table")
+    )
+
+load_on_first_use(__name__, prefix="")

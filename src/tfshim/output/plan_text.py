@@ -1,0 +1,161 @@
+"""A plan's changes, from what `plan`, `apply` or `show` printed.
+
+Ids, map keys and messages are printed raw and can imitate any line. So every line that looks
+like a change counts, as does the highest total: a false line can add an alarm, never hide one.
+"""
+
+import re
+import zlib
+from typing import NamedTuple
+
+from tfshim.binary import Binary
+from tfshim.capabilities import HCL2
+from tfshim.invocation.address import KEY, QUOTED
+from tfshim.libraries import json
+from tfshim.output import diagnostics
+from tfshim.output.streams import WholeLines
+
+_ADDRESS = rf'(?:[^\s"]|{QUOTED})++'
+_HEADING = (
+    rf"  # (?P<address>{_ADDRESS})(?P<deposed> \(deposed object \w+\))?"
+    r"(?P<tainted> is tainted, so(?: it)?)? (?:will|must) be (?P<verb>created|destroyed|replaced)"
+    r"(?P<rest>, as requested| due to .*)?"
+)
+_FORGETTING = (
+    rf" +# ({_ADDRESS})(?: \(deposed object \w+\))? "
+    r"(?:will no longer be managed|will be removed from|must be replaced.* not be destroyed)"
+)
+_FORCING = r" +[-+~] ([\w-]+) +(?:=.*|\{) # forces replacement"
+# With -no-color, 0.11 does not indent the first heading.
+_LEGACY_HEADING = (
+    r"(?:  )?(?P<verb>-|\+|-/\+) (?P<address>[^\s.]+\.\S+)(?P<tainted> \(tainted\))?"
+    r"(?P<deposed> \(deposed\))?(?P<rest> \(new resource required\))?"
+)
+_LEGACY_FORCING = r" {6}(?!id:)([\w-]+)[^:]*: .* \(forces new resource\)"
+_ACTIONS = {"created": "create", "destroyed": "delete", "replaced": "replace"}
+_ACTIONS |= {"+": "create", "-": "delete", "-/+": "replace"}
+# The words after a heading, for each reason as the plan's JSON names it.
+_REASONS = (
+    (", as requested", "replace_by_request"),
+    ("replace_triggered_by", "replace_by_triggers"),
+    (", which is not in configuration", "delete_because_no_move_target"),
+    ("(because module.", "delete_because_no_module"),
+    ("is not in configuration", "delete_because_no_resource_config"),
+    ("is out of range for count", "delete_because_count_index"),
+    ("is not in for_each map", "delete_because_each_key"),
+    ("(because resource ", "delete_because_wrong_repetition"),
+    ("enabled is false", "delete_because_enabled_false"),
+)
+_NOTHING_TO_DESTROY = ("No changes. ", "Changes to Outputs:", "This plan does nothing")
+_TELLING = (b"#", b"Plan:", b"No changes", b"Changes to Outputs", b"Refreshing")
+_MODULES = rf"(?:module\.[^.\[]+(?:{KEY})?\.)*+"
+
+
+class PlannedChange(NamedTuple):
+    address: str  # text: 0.11 allows names that later releases cannot parse
+    action: str  # "create", "delete", "replace" or "forget"
+    reason: str = ""  # as in the plan's JSON
+    forcing: tuple[str, ...] = ()  # attribute names
+    tainted: bool = False
+    deposed: bool = False
+    consequence: bool = False  # forced only by values that other changes make unknown
+    previous: str = ""  # its address before a `moved` block
+
+    @property
+    def destroys(self) -> bool:
+        return self.action in ("delete", "replace")
+
+    @property
+    def type(self) -> str:
+        """The resource type, or "data"."""
+        return re.sub("^" + _MODULES, "", self.address).partition(".")[0]
+
+
+class PlanText:
+    """Reads a plan while it is printed, and keeps none of its text."""
+
+    def __init__(self, binary: Binary) -> None:
+        self.feed = WholeLines(self._read)
+        self.to_destroy: int | None = None  # None until a line gives the totals
+        self.ids = 0  # a checksum of the refreshed objects' ids, in any order
+        self._changes: list[PlannedChange] = []
+        self._margin = binary.margin
+        self._modern = not binary.lacks(HCL2)
+        self._legacy = not binary.has(HCL2)
+
+    @property
+    def changes(self) -> list[PlannedChange]:
+        return [change for change in self._changes if change.type != "data"]
+
+    @property
+    def complete(self) -> bool:
+        named = sum(change.destroys for change in self._changes)
+        return self.to_destroy is not None and named >= self.to_destroy
+
+    def _read(self, lines: bytes) -> None:
+        if not (self._legacy or any(map(lines.__contains__, _TELLING))):
+            return  # most of a long log is passed over at once
+        for line in diagnostics.uncoloured(lines).split("\n"):
+            line = line[self._margin :]
+            if found := self._heading(line):
+                marks = bool(found["tainted"]), bool(found["deposed"])
+                action, reason = _ACTIONS[found["verb"]], _reason(found["rest"] or "")
+                self._changes.append(PlannedChange(found["address"], action, reason, (), *marks))
+            elif " not be destroyed" in line and (found := re.match(_FORGETTING, line)):
+                self._changes.append(PlannedChange(found[1], "forget"))
+            elif line.startswith("Plan: ") and (found := re.search(r"(\d{1,9}) to destroy", line)):
+                self.to_destroy = max(self.to_destroy or 0, int(found[1]))
+            elif line.startswith(_NOTHING_TO_DESTROY):
+                self.to_destroy = self.to_destroy or 0
+            elif ": Refreshing state... " in line:
+                self.ids += zlib.crc32(line.encode())
+            elif self._changes and ("forces " in line or line.startswith("  # (")):
+                self._changes[-1] = _described(self._changes[-1], line)
+
+    def _heading(self, line: str) -> re.Match[str] | None:
+        if line.startswith("  # "):
+            return re.fullmatch(_HEADING, line) if self._modern else None
+        return re.fullmatch(_LEGACY_HEADING, line) if self._legacy else None
+
+
+def _reason(words: str) -> str:
+    return next((reason for phrase, reason in _REASONS if phrase in words), "") if words else ""
+
+
+def _described(change: PlannedChange, line: str) -> PlannedChange:
+    """Add what a line below the heading says. Nothing that it says can excuse the change."""
+    if found := re.match(rf"  # \((?:moved from|because(?= .* was moved to )) ({_ADDRESS})", line):
+        change = change._replace(previous=change.previous or found[1].removesuffix(")"))
+    if line.startswith("  # (because ") and change.action == "delete":
+        return change._replace(reason=_reason(line))
+    if found := re.fullmatch(_FORCING, line) or re.fullmatch(_LEGACY_FORCING, line):
+        unknown = bool(re.search(r"(\(known after apply\)|<computed>|\}\") (# |\()forces", line))
+        return change._replace(
+            forcing=tuple(dict.fromkeys((*change.forcing, found[1]))),
+            consequence=unknown and (change.consequence or not change.forcing),
+        )
+    return change
+
+
+def read(stdout: bytes, binary: Binary) -> PlanText:
+    text = PlanText(binary)
+    text.feed(stdout + b"\n")
+    return text
+
+
+def read_events(stdout: bytes) -> list[PlannedChange]:
+    """The changes that `plan -json` announced."""
+    changes = []
+    for line in re.findall(rb'(?m)^\{.*"type":"planned_change".*', stdout):
+        try:
+            change = json.loads(line)["change"]
+            changes.append(PlannedChange(str(change["resource"]["addr"]), str(change["action"])))
+        except (ValueError, RecursionError, KeyError, TypeError):
+            continue
+    return changes
+
+
+def possible_moves(changes: list[PlannedChange]) -> list[str]:
+    """The types of which one object goes and another comes."""
+    gone = {c.type for c in changes if c.action == "delete" and not c.deposed}
+    return sorted(gone.intersection(c.type for c in changes if c.action == "create"))

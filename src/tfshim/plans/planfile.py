@@ -1,0 +1,112 @@
+"""Saved plans as files. From 0.12 on they are zip archives."""
+
+import os
+import re
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+from tfshim import scratch
+from tfshim.configuration import backend
+from tfshim.errors import ShimError
+from tfshim.libraries import zipfile
+
+
+def is_plan(path: str) -> bool:
+    return _head(path).startswith((b"PK", b"tfplan"))
+
+
+def _head(path: str) -> bytes:
+    if not os.path.isfile(path):
+        return b""
+    with open(path, "rb") as file:
+        return file.read(100)
+
+
+def prior_state(path: str, size: int = -1) -> bytes:
+    """The state that the plan was made from, as the providers upgraded and refreshed it."""
+    return _member(path, "tfstate", size)
+
+
+def _member(path: str, name: str, size: int = -1) -> bytes:
+    try:
+        with zipfile.ZipFile(path) as archive, archive.open(name) as member:
+            return member.read(size)
+    except (zipfile.BadZipFile, KeyError, OSError):
+        raise ShimError(f"{path} is not a plan that tfshim can read. Plan again.") from None
+
+
+def detached(path: str) -> str:
+    """A copy with no lineage. Before 1.1, `show` calls the plan of any other state stale."""
+    state = re.sub(rb'"lineage": "[^"]*"', b'"lineage": ""', prior_state(path), count=1)
+    copy = scratch.path("tfplan")
+    with zipfile.ZipFile(path) as source, zipfile.ZipFile(copy, "w") as target:
+        for name in source.namelist():
+            target.writestr(name, state if name == "tfstate" else source.read(name))
+    return copy
+
+
+def header(path: str) -> backend.Header:
+    """Which state the plan was made from. The lineage is empty if there was none."""
+    return backend.header_of(prior_state(path, backend.HEAD_BYTES), path)
+
+
+class Summary(NamedTuple):
+    backend: str
+    workspace: str
+    taken: list[str]  # the addresses of the objects that it deletes, replaces or forgets
+
+
+def summary(path: str) -> Summary | None:
+    """A glance at the plan's protobuf, which needs no call. None where it cannot be read.
+
+    The numbers are those of planfile.proto, and have been the same since 0.12.
+    """
+    try:
+        plan = _fields(_member(path, "tfplan"))
+        (place,) = map(_fields, plan[13])
+        taken = []
+        for change in map(_fields, plan[3]):
+            if _fields(change[9][0])[1] not in ([], [0], [1], [2], [3]):
+                # Before 0.15.4 the address is in parts, of which the type will do.
+                name = os.fsdecode(change[13][0] if change[13] else change[3][0] + b".x")
+                taken += (
+                    []
+                    if change[2] == [1] or re.search(r"(^|\.)(data|ephemeral)\.\w+\.", name)
+                    else [name]
+                )
+        return Summary(os.fsdecode(place[1][0]), os.fsdecode(place[3][0]), taken)
+    except (ShimError, ValueError, IndexError, TypeError):
+        return None
+
+
+def _fields(data: bytes) -> defaultdict[int, list[Any]]:
+    """The values of a protobuf message by their field numbers."""
+
+    found, at = defaultdict[int, list[Any]](list), 0
+
+    def number() -> int:
+        nonlocal at
+        value = shift = 0
+        while True:
+            value, shift, at = value | (data[at] & 0x7F) << shift, shift + 7, at + 1
+            if data[at - 1] < 0x80:
+                return value
+            if shift > 63:
+                raise ValueError("not a number")
+
+    while at < len(data):
+        field, kind = divmod(number(), 8)
+        if kind not in (0, 2):  # a plan has only numbers and byte strings
+            raise ValueError("not a plan")
+        value = number()
+        found[field].append(data[at : at + value] if kind else value)
+        at += value if kind else 0
+    return found
+
+
+def is_first(path: str) -> bool:
+    """Whether this is a plan of 0.12 or later that was made when there was no state."""
+    try:
+        return not header(path).lineage
+    except ShimError:
+        return False

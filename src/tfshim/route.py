@@ -1,0 +1,72 @@
+"""What will happen to a command line. A real run follows the route, and `explain` prints it."""
+
+import os
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
+
+from tfshim import catalogue, notes, prescan
+from tfshim.backups import step as backups
+from tfshim.decision import Decision, decide
+from tfshim.errors import Refusal, describe
+from tfshim.fixes import Fix
+from tfshim.guard import step as guard
+from tfshim.invocation.parse import Invocation, parse
+from tfshim.process.call import Call
+
+T = TypeVar("T")
+
+
+class Route(NamedTuple):
+    decision: Decision
+    call: Call
+    rewrites: dict[str, str] = {}  # noqa: RUF012 - a fix's id, and what it did
+    fixes: tuple[Fix, ...] = ()  # those that apply to the rewritten call
+    backed_up: bool = False
+    guarded: bool = False
+
+    @property
+    def wrappers(self) -> list[Fix]:
+        """From the outside in."""
+        return [fix for name in catalogue.WRAPPERS for fix in self.fixes if fix.id == name]
+
+    def refuse(self) -> None:
+        for fix in self.fixes:
+            if fix.refuse:
+                fix.refuse(self.call)
+
+
+def find(program: str, args: list[str], home: str = "", may_download: bool = False) -> Route:
+    """Locate, parse and rewrite: the stages that change nothing."""
+    decision = decide(program, args, home, may_download)
+    try:
+        call = decision.call(parse(args, os.environ))
+    except ValueError:  # TF_CLI_ARGS does not parse: Terraform says so, and does nothing
+        return Route(decision, decision.call(Invocation(tail=tuple(args))))
+    rewrites: dict[str, str] = {}
+    waiting = list(catalogue.REWRITES)
+    # A rewrite can reveal another command, flag or directory, and so wake an earlier one.
+    while fix := next((f for f in decision.awake(call.invocation) if f.id in waiting), None):
+        waiting.remove(fix.id)
+        if fix.rewrite and (rewrite := optional(fix, fix.rewrite, call)):
+            before, (call, rewrites[fix.id]) = call.invocation, rewrite
+            if call.invocation.chdir != before.chdir:
+                decision = decide(program, call.invocation.argv, home, may_download)
+                call = call._replace(binary=decision.binary, settings=decision.settings)
+    # If a fix that may refuse cannot tell whether it applies, nothing may run.
+    awake = decision.awake(call.invocation)
+    fixes = tuple(f for f in awake if (f.when(call) if f.refuse else optional(f, f.when, call)))
+    command = "" if call.invocation.informational else call.invocation.command
+    backed_up = command in prescan.BACKED_UP and optional(catalogue.BACKUP, backups.applies, call)
+    guarded = command in prescan.APPLYING and guard.applies(call)
+    return Route(decision, call, rewrites, fixes, bool(backed_up), guarded)
+
+
+def optional(fix: Fix, stage: Callable[..., T], *args: object) -> T | None:
+    """A convenience that fails costs nothing but a line."""
+    try:
+        return stage(*args)
+    except Refusal:
+        raise
+    except Exception as error:
+        notes.note(fix.id, f"skipped: {describe(error)}")
+        return None

@@ -1,0 +1,53 @@
+"""The one place that starts a process. Importing plumbum would double the time of a `plan`."""
+
+import os
+import signal
+import sys
+from typing import Any
+
+from tfshim.libraries import subprocess
+
+Streams = tuple[int | None, int | None, int | None]  # stdin, stdout, stderr; None is the shim's own
+
+
+def piped(
+    argv: list[str], environ: dict[str, str], stdin: int | None, folder: str | None = None
+) -> "subprocess.Popen[bytes]":
+    """Start a program whose output is read. In its own session it hears only the shim's signals."""
+    return subprocess.Popen(
+        argv,
+        env=environ,
+        stdin=stdin,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        cwd=folder,
+        close_fds=False,  # -var-file=<(…) arrives as an inherited descriptor
+        start_new_session=True,
+    )
+
+
+def output(
+    argv: list[str], environ: dict[str, str], seconds: float, folder: str | None = None
+) -> tuple[int, bytes]:
+    """The status and stdout of a program that needs no input. One that takes too long is ended."""
+    options: dict[str, Any] = {"stdin": subprocess.DEVNULL, "env": environ, "cwd": folder}
+    try:
+        done = subprocess.run(argv, capture_output=True, timeout=seconds, **options)
+    except subprocess.TimeoutExpired:
+        return 1, b""
+    return done.returncode, done.stdout
+
+
+def to_the_end(argv: list[str], environ: dict[str, str] | None) -> int:
+    return subprocess.call(argv, env=environ)
+
+
+if sys.platform != "win32":
+
+    def connected(argv: list[str], environ: dict[str, str], ends: Streams, own_group: bool) -> int:
+        """Start a program on these descriptors, and return its id. This spares `subprocess` too."""
+        moves = [(os.POSIX_SPAWN_DUP2, end, at) for at, end in enumerate(ends) if end is not None]
+        ignored_by_python = (signal.SIGPIPE, signal.SIGXFSZ)
+        options: dict[str, Any] = {"file_actions": moves, "setsigdef": ignored_by_python}
+        options |= {"setpgroup": 0} if own_group else {}
+        return os.posix_spawn(argv[0], argv, environ, **options)

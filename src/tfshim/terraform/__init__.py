@@ -1,1 +1,0 @@
-"""The real binary: run it, ask it, and read its plans, errors and configuration."""

@@ -1,0 +1,38 @@
+import pytest
+
+from tests.builders import call_of
+from tfshim.configuration import config
+from tfshim.invocation.address import parse
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_files_as_people_save_them(here, encoding):
+    here.write({"main.tf": '\r\nresource t "é" {\r\n  count = "${var.n}"\r\n}'.encode(encoding)})
+    assert "count" in config.block_of(call_of("1.15.5", "plan"), parse("t.é")).attributes
+
+
+def test_overrides_and_tofu_files(here):
+    here.write(
+        {
+            "z.tf": 'module "m" {\n source = "./a"\n count = 1\n}',
+            "a_override.tf.json": {"module": [{"m": {"source": "./b"}}]},
+            "x.tf": 'resource "t" "terraform" {}',
+            "x.tofu": 'resource "t" "tofu" {}',
+        }
+    )
+    terraform, tofu = call_of("1.15.5", "plan"), call_of("tofu-1.11.5", "plan")
+    block = config.block_of(terraform, parse("module.m"))
+    assert (block.text("source"), "count" in block.attributes) == ("./b", True)
+    assert [config.declares(c, parse("t.tofu")) for c in (terraform, tofu)] == [False, True]
+    assert [config.declares(c, parse("t.terraform")) for c in (terraform, tofu)] == [True, False]
+
+
+def test_the_files_that_terraform_overlooks(here):
+    here.write({f"{mark}.tf": f'resource "t" "{name}" {{}}' for name, mark in ("a#", "b.")})
+    found = [config.declares(call_of("1.15.5", "plan"), parse(name)) for name in ("t.a", "t.b")]
+    assert found == [True, False]
+
+
+def test_a_module_that_is_not_installed_proves_nothing(here):
+    here.write('module "m" {\n source = "a/b/c"\n}')
+    assert config.declares(call_of("1.15.5", "plan"), parse("module.m.module.inner")) is None
