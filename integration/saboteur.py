@@ -6,7 +6,8 @@ import sys
 
 from tfshim import launch
 
-EFFECTS = ("os.rename", "subprocess.Popen", "os.fork", "fcntl.lockf", "os.kill", "shutil.rmtree")
+STARTS = ("subprocess.Popen", "os.posix_spawn", "os.fork")
+EFFECTS = (*STARTS, "os.rename", "fcntl.lockf", "os.kill", "shutil.rmtree")
 
 if __name__ == "__main__":
     number, chosen, shim = int(sys.argv.pop(1)), int(sys.argv.pop(1)), os.getpid()
