@@ -38,13 +38,16 @@ def run_again(
     """Upgrade what an error names and run again, for as long as each error names more."""
     store = stores.source(call := _sparing_the_input(call))
     done: list[Address] = []
-    while stale := [place for place in find(failed) if place not in done]:
-        edit = functools.partial(upgraded, store, stale=stale)
-        if not transaction.change(store, fix_id, edit):
-            raise ShimError("a plan did not upgrade these instances. Apply once without -target.")
-        notes.note(fix_id, f"upgraded {notes.listed(stale)} to the provider's schema")
-        done += stale
-        failed = run(call)
+    try:
+        while stale := [place for place in find(failed) if place not in done]:
+            edit = functools.partial(upgraded, store, stale=stale)
+            if not transaction.change(store, fix_id, edit):
+                raise ShimError("a plan did not upgrade them. Apply once without -target.")
+            done += stale
+            failed = run(call)
+    finally:
+        if done:
+            notes.note(fix_id, f"upgraded {notes.listed(done)} to the provider's schema")
     return failed
 
 
