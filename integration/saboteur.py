@@ -6,8 +6,7 @@ import sys
 
 from tfshim import launch
 
-STARTS = ("subprocess.Popen", "os.posix_spawn", "os.fork")
-EFFECTS = (*STARTS, "os.rename", "fcntl.lockf", "os.kill", "shutil.rmtree")
+EFFECTS = ("os.rename", "subprocess.Popen", "os.fork", "fcntl.lockf", "os.kill", "shutil.rmtree")
 
 if __name__ == "__main__":
     number, chosen, shim = int(sys.argv.pop(1)), int(sys.argv.pop(1)), os.getpid()

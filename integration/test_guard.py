@@ -124,20 +124,24 @@ def test_an_open_silent_pipe_and_a_person_are_left_waiting_as_they_are_natively(
 def test_what_goes_through_and_what_protect_stops(on, version):
     project = on(version).applied(EXTRA + 'resource "null_resource" "n" {}\n')
     ok(project.bare("taint", "random_pet.extra"))
+    ok(project.shim(*APPLY), 77)  # a tainted value may be in use by now
+    project.env["TFSHIM_ALLOW"] = "random_pet.extra"
     protect = {"TFSHIM_PROTECT": "random_pet", "TFSHIM_GUARD": "warn"}
     ok(project.write(EXTRA + 'provider "null" {}\n').shim(*APPLY, **protect), 77)
     assert "1 added, 0 changed, 2 destroyed" in ok(project.shim(*APPLY)).stdout
 
     before = project.read()
+    del project.env["TFSHIM_ALLOW"]
     assert "protected by" in ok(project.shim("destroy", "-auto-approve", **protect), 77).stderr
     ok(project.write(EXTRA.replace("extra", "renamed")).bare("plan", "-out=p"))
     ok(project.shim("apply", "p", **protect), 77)
-    done = project.shim("apply", "p", TFSHIM_GUARD_SAVED_PLANS="true")
+    done = project.shim("apply", "p")
     ok(project.shim(*APPLY, TFSHIM_APPROVE=approval(done), **protect), 77)
     assert project.read() == before and "tfshim moves" in done.stderr
 
     lines = done.stderr.partition(".tfshim.toml:\n")[2]
-    for args, setting in ((APPLY, lines), (APPLY, 'guard = "warn"'), (("apply", "p"), "")):
+    unjudged = (("apply", "p"), "guard_saved_plans = false")
+    for args, setting in ((APPLY, lines), (APPLY, 'guard = "warn"'), unjudged):
         project.write({"terraform.tfstate": before, ".tfshim.toml": setting})
         assert "1 destroyed" in ok(project.shim(*args)).stdout
     done = ok(project.shim("destroy", "-auto-approve", TFSHIM_PROTECT="other.thing"))
@@ -233,10 +237,9 @@ def test_the_lock_is_taken_once_and_held_while_the_plan_is_judged(on, http, vers
 def test_refusals_and_approvals_on_real_backends(on, backend, version):
     project = connect(on(version).write(EXTRA + BASE), backend)
     ok(project.shim(*APPLY))
-    ok(project.bare("taint", "random_pet.extra"))
     forced = (*APPLY, "-var=v=new", "-lock-timeout=9m")
     code = approval(done := project.write(BASE).shim(*forced))
-    assert "would destroy 2 objects" in done.stderr or version == "0.11.14"
+    assert "would destroy 3 objects" in done.stderr
     assert "3 destroyed" in ok(project.shim(*forced, TFSHIM_APPROVE=code)).stdout
     ok(project.shim(*APPLY, TFSHIM_APPROVE=code), 77)
 
@@ -255,7 +258,7 @@ def test_the_text_tells_of_taint_moves_and_reasons(on, version):
     project = on(version).applied(EXTRA + counted(2))
     ok(project.bare("taint", "random_pet.extra"))
     refusal = ok(project.write(EXTRA + counted(1)).shim(*APPLY), 77).stderr
-    assert "1 object" in refusal and "its index is beyond count" in refusal
+    assert "it is tainted" in refusal and "its index is beyond count" in refusal
     moved = "moved {\n  from = random_pet.extra\n  to = random_pet.new\n}\n" + counted(2)
     for block in ("", EXTRA.replace("extra", "new")):
         done = project.write(moved + block).shim(*APPLY, TFSHIM_PROTECT="random_pet.extra")

@@ -10,7 +10,9 @@ def targets():
     from tfshim.binary import Binary
     from tfshim.errors import ShimError
     from tfshim.fixes import dot_split, kept_quotes, pasted_text
-    from tfshim.guard import patterns, report
+    from tfshim.guard import markdown, patterns, report
+    from tfshim.guard.assessment import Assessment
+    from tfshim.guard.verdict import Verdict
     from tfshim.invocation import address, damage, values, words
     from tfshim.invocation.parse import parse
     from tfshim.moves import movesfile
@@ -56,12 +58,13 @@ def targets():
 
     def plans(text):
         data = text.encode(errors="replace")
-        found = plan_text.read_events(data)
+        found = plan_text.read(data, Binary(""), events=True).changes
         for line in (b"  - t." + data, b"  # " + data + b" will be destroyed"):
             found += plan_text.read(line, Binary("of any version")).changes
         for change in found:
             patterns.matching([text], change.address, change.type)
-            report.allow_lines([change] * 31), report.surprises([change] * 31, found)
+            judged = Assessment(found, Verdict([], [(change, "unknown")] * 31, []))
+            assert report.refusal(judged) and markdown.verdict(call_of("1.15.5"), judged)
 
     def errors(text):
         data = b"Error: x" + text.encode(errors="replace")

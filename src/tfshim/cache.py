@@ -53,6 +53,10 @@ class Inputs:
         """Call this before reading `path`, so that an edit in between is noticed."""
         return self.files.setdefault(path, file_signature(path)) is not None
 
+    def expire(self) -> None:
+        """The answer rests on something that cannot be watched, so it must not be recalled."""
+        self.variables[""] = "no variable has this name"
+
     def listdir(self, folder: str, suffixes: tuple[str, ...] = ("",)) -> list[str]:
         return self.listings.setdefault((folder, suffixes), listing(folder, suffixes))
 

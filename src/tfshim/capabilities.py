@@ -17,6 +17,8 @@ ASKS_BEFORE_APPLY = Since("0.11")  # command/apply.go
 REJECTS_UNFINISHED_INPUT = Since("0.15")  # command/ui_input.go
 SKIPS_AN_EMPTY_DESTROY = Since("0.15")  # backend/local/backend_apply.go
 SHOWS_PLAN_UNASKED = Since("0.15.4")  # internal/backend/local/backend_apply.go
+PLANS_TELL_THEIR_MODE = Since("0.15.4")  # internal/plans/internal/planproto/planfile.proto
+EXPLAINS_EVERY_DELETION = Since("1.3")  # internal/terraform/node_resource_plan_orphan.go
 LEAVES_EMPTY_MODULES = Since("0.12.19")  # terraform/eval_state.go; gone again in the next release
 
 # The command line.
@@ -45,6 +47,7 @@ SHOWS_PLANS_OF_ANY_STATE = Since("1.1")  # internal/command/show.go
 # What scripts read.
 NO_OUTPUTS_IS_A_WARNING = Since("0.12.14")  # command/output.go
 QUOTED_OUTPUT = Since("0.14")  # command/output.go
+EVENT_FORMAT = "1.0"  # of -json, as far as the shim's own events use it
 
 BUILT_FOR_APPLE_SILICON = Since("1.0.2")  # CHANGELOG.md
 

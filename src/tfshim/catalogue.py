@@ -32,7 +32,7 @@ WRAPPERS = (
 OTHERS = (
     *("backend-record", "state-stamp", "child-module-match", "empty-state-apply"),
     *("first-plan-twice", "auto-file-encoding", "empty-state-list", "legacy-providers"),
-    *("newer-state", "wrong-each", "stale-attributes", "moves-hint"),
+    *("newer-state", "wrong-each", "stale-attributes", "plan-verdict", "moves-hint"),
 )
 FILES = tuple(dict.fromkeys(REWRITES + WRAPPERS + OTHERS))
 
@@ -48,7 +48,7 @@ BACKUP = Fix(
 GUARD = Fix(
     id="destroy-guard",
     kind=REFUSALS,
-    summary="Refuses an unattended apply that would delete or replace something unasked.",
+    summary="Refuses an unattended apply that would destroy, unasked, what cannot be brought back.",
     fault="An apply that nobody reviews destroys whatever its plan says, expected or not.",
     versions=EVERY_RELEASE,
     commands=on(*prescan.APPLYING),

@@ -9,6 +9,7 @@ from tfshim.capabilities import LAST_PATCHES
 from tfshim.configuration import config
 from tfshim.errors import ShimError, describe
 from tfshim.fixes import Finding, Fix
+from tfshim.guard import codes
 from tfshim.process.call import Call
 from tfshim.releases import search
 from tfshim.settings import Settings
@@ -60,6 +61,9 @@ def findings(call: Call) -> list[tuple[str, Finding]]:
     except ShimError as error:
         state = document.ABSENT
         found.append(("state", Finding("the state cannot be read", str(error))))
+    if spent := codes.spent(call, state):
+        problem = f"these approvals are spent: {', '.join(spent)}"
+        found.append((catalogue.GUARD.id, Finding(problem, "Remove them from `approve`.")))
     for fix in catalogue.everything():
         if (
             fix.examine

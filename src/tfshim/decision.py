@@ -54,10 +54,9 @@ def decide(program: str, args: list[str], home: str = "", may_download: bool = F
 
 def _work_out(program: str, chdir: str, key: str, may_download: bool) -> Decision:
     catalogue.watch_sources(inputs := cache.Inputs())
-    directory = os.path.realpath(chdir or ".")
-    if directory != os.path.abspath(chdir or "."):
+    if os.path.realpath(chdir or ".") != os.path.abspath(chdir or "."):
         inputs.exists(os.path.abspath(chdir))  # a link can be pointed elsewhere
-    chosen, problems = settings.load(directory, inputs, catalogue.ids())
+    chosen, problems = settings.load(chdir or ".", inputs, catalogue.ids())
     choice = resolve.Resolver(program, chdir, chosen, inputs, may_download).resolve()
     triggers = _triggers(chosen, choice.binary)
     decision = Decision(chosen, problems, *choice, triggers, chosen.history_directory())
@@ -73,6 +72,8 @@ def _triggers(chosen: Settings, binary: Binary) -> prescan.Triggers:
         if fix.enabled(chosen) and (not binary.version or fix.covers(binary)):
             for command, flags in fix.commands.items():
                 triggers.setdefault(command, {})[fix.id] = flags
+    for command in prescan.RENAMING if chosen.protect else ():  # whatever is disabled
+        triggers.setdefault(command, {})[catalogue.GUARD.id] = ()
     return triggers
 
 

@@ -7,16 +7,27 @@ from tfshim.backups import step as backups
 from tfshim.errors import Refusal, ShimError, describe
 from tfshim.fixes import Fix
 from tfshim.guard import step as guard
+from tfshim.output import events
 from tfshim.output.result import Result
 from tfshim.process import interrupts
 from tfshim.process.call import Call, Run, run
+
+_STREAMING = (*prescan.APPLYING, "plan", "refresh")
 
 
 def invoke(program: str, args: list[str], home: str) -> int:
     found = route.find(program, args, home, may_download=True)
     _announce(found)
-    found.refuse()
+    try:
+        return _follow(found)
+    except Refusal as refusal:
+        if found.call.invocation.enabled("-json") and found.call.invocation.command in _STREAMING:
+            events.refusal(found.call.binary, refusal)
+        raise
 
+
+def _follow(found: route.Route) -> int:
+    found.refuse()
     call, explainers = found.call, [fix for fix in found.fixes if fix.explain]
     if not (found.guarded or found.backed_up or found.wrappers or explainers or scratch.in_use()):
         interrupts.restore_ignored()

@@ -6,6 +6,7 @@ GROUPS = ("state", "workspace", "env", "providers", "metadata", "stacks")
 STATE_EDITS = ("state mv", "state rm", "state push", "state replace-provider")
 WRITING = ("apply", "destroy", "refresh", "import", "taint", "untaint", *STATE_EDITS)
 APPLYING = ("apply", "destroy")
+RENAMING = ("state mv", "state rm", "refresh")  # these too can take an object from `protect`
 BACKED_UP = (*WRITING, "init", "workspace delete", "env delete")
 # For each command and fix, the flags that wake it, or DAMAGED. With none, it is always awake.
 Triggers = dict[str, dict[str, tuple[str, ...]]]

@@ -57,7 +57,7 @@ def find(program: str, args: list[str], home: str = "", may_download: bool = Fal
     fixes = tuple(f for f in awake if (f.when(call) if f.refuse else optional(f, f.when, call)))
     command = "" if call.invocation.informational else call.invocation.command
     backed_up = command in prescan.BACKED_UP and optional(catalogue.BACKUP, backups.applies, call)
-    guarded = command in prescan.APPLYING and guard.applies(call)
+    guarded = command in (*prescan.APPLYING, *prescan.RENAMING) and guard.applies(call)
     return Route(decision, call, rewrites, fixes, bool(backed_up), guarded)
 
 

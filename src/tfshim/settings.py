@@ -1,4 +1,4 @@
-"""Settings: the environment, then the nearest .tfshim.toml, then the user's file."""
+"""Settings: the environment, each .tfshim.toml from the nearest upward, then the user's file."""
 
 import os
 import re
@@ -6,7 +6,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import Annotated, Any, Literal, NamedTuple
 
-from tfshim import binary, cache, files
+from tfshim import binary, cache, files, terragrunt
 from tfshim.capabilities import Since
 from tfshim.errors import ShimError
 from tfshim.libraries import difflib, msgspec, platformdirs, tomllib
@@ -29,7 +29,8 @@ class Settings(NamedTuple):
     guard: str = "refuse"
     allow: tuple[str, ...] = ()
     protect: tuple[str, ...] = ()
-    guard_saved_plans: bool = False
+    approve: tuple[str, ...] = ()  # only those in files, as the variable changes with each run
+    guard_saved_plans: bool = True
     history_days: int = 14
 
     def cache_directory(self) -> str:
@@ -45,6 +46,13 @@ class Settings(NamedTuple):
     def enables(self, fix_id: str) -> bool:
         return {fix_id, "all"}.isdisjoint(self.disable)
 
+    def guards(self, guard_id: str) -> bool:
+        """Whether the guard judges more than `protect`."""
+        return self.guard != "off" and self.enables(guard_id)
+
+    def approvals(self) -> list[str]:
+        return [*approvals_from_the_environment(), *self.approve]
+
     def scripts_predate(self, capability: Since) -> bool:
         """Whether the calling scripts were written for a Terraform that lacked this."""
         return binary.terraform(self.written_for).lacks(capability)
@@ -55,21 +63,43 @@ def load(
 ) -> tuple[Settings, list[str]]:
     """The settings for `directory`, and what is wrong with the names in them."""
     values: dict[str, Any] = {}
-    problems = []
+    problems = _misspelt_variables()
     for source, table, trusted in _sources(directory, inputs):
         for key, raw in table.items():
-            if key == "approve" or (key in NOT_FOR_PROJECTS and not trusted):
+            if key in NOT_FOR_PROJECTS and not trusted:
                 problems.append(f"{source} may not set {key}. Use TFSHIM_{key.upper()}.")
             elif key not in Settings._fields:
                 problems.append(_unknown(source, "setting", key, Settings._fields))
-            elif key == "protect":  # a nearer source adds protection and never lifts it
-                values[key] = values.get(key, ()) + _checked(source, key, raw)
+            elif isinstance(value := _checked(source, key, raw), tuple):
+                values[key] = values.get(key, ()) + value
+                problems += _bad_items(source, key, value, fix_ids)
             else:
-                values.setdefault(key, value := _checked(source, key, raw))
-                if key == "disable":
-                    known = ("all", *fix_ids)
-                    problems += [_unknown(source, "fix", n, known) for n in value if n not in known]
+                values.setdefault(key, value)
+    if os.environ.get("TFSHIM_GUARD", "").strip() == "off":  # the one way past, and no file has it
+        values["protect"] = ()
     return Settings(**values), problems
+
+
+def _misspelt_variables() -> list[str]:
+    """Only a name that is close to a setting's counts: TFSHIM_VERSION may be anybody's."""
+    given = (name.removeprefix("TFSHIM_") for name in os.environ if name.startswith("TFSHIM_"))
+    known = [key.upper() for key in Settings._fields]
+    return [
+        f"unknown variable TFSHIM_{name}. Did you mean TFSHIM_{nearest(name, known)}?"
+        for name in given
+        if name not in (*known, "TRAIL", "PROBING")
+        and ("PROTECT" in name or difflib.get_close_matches(name[:100], known, cutoff=0.75))
+    ]
+
+
+def _bad_items(source: str, key: str, items: tuple[str, ...], ids: Collection[str]) -> list[str]:
+    if key == "disable":
+        return [_unknown(source, "fix", n, ("all", *ids)) for n in items if n not in ("all", *ids)]
+    return [
+        f"{source}: {item!r} in protect can match nothing. Give a type, an address or a module."
+        for item in items
+        if key == "protect" and not re.fullmatch(r"[\w*-]++(\[.*\]\**|\.[\w*-]++)*+|.*\[.*\*", item)
+    ]
 
 
 def personal() -> Settings:
@@ -83,22 +113,44 @@ def user_file(inputs: cache.Inputs) -> str:
     return os.path.join(platformdirs.user_config_dir("tfshim", False), "config.toml")
 
 
-def approvals() -> list[str]:
+def approvals_from_the_environment() -> list[str]:
     return _split(os.environ.get("TFSHIM_APPROVE", ""))
+
+
+def own_approvals(directory: str) -> tuple[str, ...]:
+    """Those in this directory's own file, or in that of the terragrunt unit that it stands for."""
+    path = os.path.join(terragrunt.unit_of(directory) or directory, PROJECT_FILE)
+    found = _read(path).get("approve", ()) if os.path.exists(path) else ()
+    return tuple(_checked(path, "approve", found))
 
 
 def _sources(directory: str, inputs: cache.Inputs) -> list[tuple[str, dict[str, Any], bool]]:
     sources = [
         (name, {key: _from_text(key, text)}, True)
         for key in Settings._fields
-        if (text := os.environ.get(name := f"TFSHIM_{key.upper()}", "").strip())
+        if key != "approve"
+        and (text := os.environ.get(name := f"TFSHIM_{key.upper()}", "").strip())
     ]
-    candidates = (os.path.join(folder, PROJECT_FILE) for folder in files.upwards(directory))
-    if directory and (project := next(filter(inputs.exists, candidates), None)):
-        sources.append((project, _read(project), False))
+    places = _ways_to(directory, inputs) if directory else []
+    folders = dict.fromkeys(folder for place in places for folder in files.upwards(place))
+    projects = filter(inputs.exists, (os.path.join(folder, PROJECT_FILE) for folder in folders))
+    sources += [(path, _read(path), False) for path in projects]
     if inputs.exists(user := user_file(inputs)):
         sources.append((user, _read(user), True))
     return sources
+
+
+def _ways_to(directory: str, inputs: cache.Inputs) -> list[str]:
+    """A link or terragrunt's cache can lead out of the repository whose files must still count."""
+    real, shell = os.path.realpath(directory), inputs.getenv("PWD")
+    typed = (os.path.normpath(os.path.join(start, directory)) for start in (shell, os.getcwd()))
+    ways = [*(way for way in typed if os.path.isabs(way) and os.path.realpath(way) == real), real]
+    if not terragrunt.cache_of(real):
+        return ways
+    if unit := terragrunt.unit_of(real):
+        return [unit, os.path.realpath(unit), *ways]
+    inputs.expire()  # a later run may start where it can find the unit
+    return [*ways, *terragrunt.starting_points()]
 
 
 def _read(path: str) -> dict[str, Any]:
@@ -122,9 +174,8 @@ def _from_text(key: str, text: str) -> object:
 
 
 def _split(text: str) -> list[str]:
-    """Split at the commas that are outside an address's quoted key."""
-    items = re.findall(r'(?:"(?:\\.|[^"\\])*"|[^,])+', text)
-    return [item.strip() for item in items if item.strip()]
+    """Split at the commas, semicolons and spaces that are outside an address's key."""
+    return re.findall(r'(?:\["(?:\\.|[^"\\])*+"\]|\[[^\]\[]*+\]|[^\s,;])++', text)
 
 
 def _checked(source: str, key: str, value: Any) -> Any:
@@ -143,6 +194,8 @@ def _checked(source: str, key: str, value: Any) -> Any:
         value = msgspec.convert([value] if kind is tuple and type(value) is str else value, wanted)
     except msgspec.ValidationError:
         raise ShimError(f"{source}: {key} must be {words}. Correct or remove it.") from None
+    if kind is tuple:
+        return tuple(item for text in value for item in _split(text))
     if key == "home" and value:
         return os.path.abspath(os.path.expanduser(value))
     if key == "written_for":

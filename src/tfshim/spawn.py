@@ -45,9 +45,31 @@ def to_the_end(argv: list[str], environ: dict[str, str] | None) -> int:
 if sys.platform != "win32":
 
     def connected(argv: list[str], environ: dict[str, str], ends: Streams, own_group: bool) -> int:
-        """Start a program on these descriptors, and return its id. This spares `subprocess` too."""
-        moves = [(os.POSIX_SPAWN_DUP2, end, at) for at, end in enumerate(ends) if end is not None]
-        ignored_by_python = (signal.SIGPIPE, signal.SIGXFSZ)
-        options: dict[str, Any] = {"file_actions": moves, "setsigdef": ignored_by_python}
-        options |= {"setpgroup": 0} if own_group else {}
-        return os.posix_spawn(argv[0], argv, environ, **options)
+        """Start a program on these descriptors, and return its id. This spares `subprocess` too.
+
+        glibc's posix_spawn would leave two of its own signals ignored in the program.
+        """
+        failures, report = os.pipe()
+        if not (child := os.fork()):
+            try:
+                _become(argv, environ, ends, own_group)
+            except OSError as error:
+                os.write(report, bytes([error.errno or 1]))
+            finally:
+                os._exit(127)
+        os.close(report)
+        with open(failures, "rb", buffering=0) as pipe:
+            if failure := pipe.read(1):
+                os.waitpid(child, 0)
+                raise OSError(failure[0], os.strerror(failure[0]), argv[0])
+        return child
+
+    def _become(argv: list[str], environ: dict[str, str], ends: Streams, own_group: bool) -> None:
+        if own_group:
+            os.setpgid(0, 0)
+        for at, end in enumerate(ends):
+            if end is not None:
+                os.dup2(end, at)
+        for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
+            signal.signal(ignored_by_python, signal.SIG_DFL)
+        os.execve(argv[0], argv, environ)

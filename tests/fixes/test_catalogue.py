@@ -40,7 +40,7 @@ def test_retries_end_and_an_apply_is_never_retried(box):
     timeout = {"exit": 1, "stderr": "Error: net/http: TLS\nhandshake timeout\n"}
     box.standin("1.15.5", {"get": [timeout, {"exit": 3}], "apply": timeout})
     assert len(notes(ok(box.shim("get"), 3))) == 1
-    ok(box.write({"p": "PK"}).shim("apply", "p"), 1)
+    ok(box.write({"p": "PK"}).shim("apply", "p", TFSHIM_GUARD_SAVED_PLANS="no"), 1)
     assert [call["command"] for call in box.calls()] == ["get", "get", "apply"]
 
 

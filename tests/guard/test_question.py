@@ -41,7 +41,9 @@ def test_a_question_in_new_words_is_left_to_the_user(box, answer, status):
 
 def test_a_guard_that_crashes_says_no(box):
     box.compiled("1.15.5", apply=f"{HARMLESS}; {ASK}; touch applied")
-    crashing = "import tfshim.guard.check as c, tfshim.launch as l; c.judge = None; l.console()"
+    crashing = (
+        "import tfshim.guard.assessment as c, tfshim.launch as l; c.judge = None; l.console()"
+    )
     line = '"$0" -c "$1" run apply -auto-approve 2>&1 | tr " " _'
     assert "a_bug_in_tfshim" in box.run("sh", "-c", line, sys.executable, crashing).stdout
     assert not (box.dir / "applied").exists()

@@ -6,7 +6,7 @@ from hypothesis import given, strategies as st
 
 from tests.builders import binary_of, call_of
 from tests.sandbox import ok
-from tfshim.guard import reading
+from tfshim.guard import plan_json, reading
 from tfshim.output import plan_text
 from tfshim.plans import plan
 
@@ -25,14 +25,14 @@ OLD = binary_of("0.11.14")
 @pytest.mark.parametrize("version", ["0.12.31", "1.15.5"])
 def test_text_and_json_agree_despite_false_lines(version):
     text = plan_text.read(recording(f"{version}-plan.txt"), binary_of(version))
-    exact = reading.from_json(plan.decode(recording(f"{version}-plan.json")))
+    exact = plan_json.read(plan.document(recording(f"{version}-plan.json")))[0]
     assert text.complete and destroyed(text.changes) == destroyed(exact)
     assert {c.forcing for c in text.changes if c.address == "random_pet.replaced"} == {("keepers",)}
 
 
 def test_they_give_the_same_reasons():
     text = plan_text.read(recording("1.15.5-plan.txt"), binary_of("1.15.5"))
-    exact = reading.from_json(plan.decode(recording("1.15.5-plan.json")))
+    exact = plan_json.read(plan.document(recording("1.15.5-plan.json")))[0]
     reasons = [
         {(c.address, c.reason) for c in each if c.action == "delete"}
         for each in (text.changes, exact)
@@ -41,8 +41,8 @@ def test_they_give_the_same_reasons():
 
 
 def test_the_event_stream_agrees_too():
-    exact = reading.from_json(plan.decode(recording("1.15.5-plan.json")))
-    sent = plan_text.read_events(recording("1.15.5-plan.jsonl"))
+    exact = plan_json.read(plan.document(recording("1.15.5-plan.json")))[0]
+    sent = plan_text.read(recording("1.15.5-plan.jsonl"), binary_of("1.15.5"), True).changes
     assert destroyed(c for c in sent if c.action in ("delete", "replace")) == destroyed(exact)
 
 
@@ -89,7 +89,7 @@ def test_on_0_11_a_deposed_mark_excuses_only_an_object_that_stays(here):
     here.write('resource "t" "stays" {}\nresource "t" "both" {}')
     said = b"  - t.stays (deposed)\n  - t.gone (deposed)\n-/+ t.both (deposed)\nPlan: 3 to destroy"
     found = reading.printed(call_of("0.11.14", "apply"), plan_text.read(said, OLD)).changes
-    assert [change.deposed for change in found] == [True, False, False]
+    assert [bool(change.deposed) for change in found] == [True, False, False]
 
 
 @pytest.mark.parametrize(
@@ -130,5 +130,6 @@ def test_behind_an_unknown_wrapper_the_command_runs_untouched_or_not_at_all(box,
 def test_the_value_of_an_unknown_flag_is_not_taken_for_a_plan_file(box, line, first):
     text = "  # t.a will be destroyed\nPlan: 0 to add, 0 to change, 1 to destroy.\n"
     box.standin("1.99.0", {"plan": {"stdout": text}, "show": {"exit": 1}, "apply": {}})
+    box.env["TFSHIM_GUARD_SAVED_PLANS"] = "false"
     ok(box.write({"saved": "PK"}).shim("apply", *line.split()), 77 * first.startswith("plan"))
     assert " ".join(box.calls()[0]["argv"]).startswith(first)

@@ -1,12 +1,12 @@
 """A backup for an apply that takes objects out of state. One that only adds costs no call."""
 
-import re
+from collections.abc import Iterable
 
 from tfshim.backups import ID
 from tfshim.configuration import backend
 from tfshim.errors import Refusal, ShimError, describe
-from tfshim.guard.patterns import is_routine
-from tfshim.output import diagnostics
+from tfshim.guard import labels
+from tfshim.output import plan_text
 from tfshim.output.plan_text import PlannedChange, PlanText
 from tfshim.output.result import Result
 from tfshim.output.streams import WholeLines
@@ -14,9 +14,6 @@ from tfshim.plans import planfile
 from tfshim.process import interrupts
 from tfshim.process.call import Call, Run
 from tfshim.state import attribution, compare, operation, stores
-
-# As text, or as the message of an event.
-_DESTROYED = r'(?m)(?:^|"@message":")([^\s{]\S*(?:\[.*\])?): Destruction complete after '
 
 
 def backed_up(call: Call, run: Run, waits: bool) -> Result:
@@ -37,13 +34,22 @@ def backed_up(call: Call, run: Run, waits: bool) -> Result:
     if backup.recorded and backup.recorded.kept:
         kept = f"kept a copy of the state from before ({backup.recorded.record.id})"
         return result.with_note(ID, f"{kept}, for `tfshim restore`")
-    if backup.trouble and _matter(backup.destroyed):
+    if backup.trouble and _matter(_each(backup.destroyed, "delete")):
         return result.with_note(ID, f"there is no backup of the state: {backup.trouble}")
     return result
 
 
-def _matter(names: list[str]) -> bool:
-    return not all(is_routine(PlannedChange(name, "").type) for name in names)
+def _matter(changes: list[PlannedChange]) -> bool:
+    """Whether anything is forgotten, or destroyed though a second apply would not bring it back."""
+    return any(
+        change.action == "forget"
+        or (change.destroys and labels.of_type(change.type) != labels.HARMLESS)
+        for change in changes
+    )
+
+
+def _each(names: Iterable[str], action: str) -> list[PlannedChange]:
+    return [PlannedChange(name, action) for name in names]
 
 
 def _may_take_objects(call: Call) -> bool:
@@ -65,17 +71,13 @@ class _Backup:
     def watch(self, data: bytes) -> bytes:
         """Act when the question has come, or when the guard's own plan has ended."""
         self._recent = (self._recent + data[-64:])[-64:]
-        if not self.recorded and (not data or b"Enter a value:" in self._recent):
-            taken = [change.address for change in self.plan.changes if change.action != "create"]
-            if _matter(taken) and not self.destroyed:
-                self.keep(self.call, locked=bool(data))
+        planned = not data or b"Enter a value:" in self._recent
+        if planned and not (self.recorded or self.destroyed) and _matter(self.plan.changes):
+            self.keep(self.call, locked=bool(data))
         return data
 
     def read_log(self, lines: bytes) -> None:
-        if b"Destruction complete" in lines:
-            text = diagnostics.uncoloured(lines)
-            names = re.findall(_DESTROYED, text)
-            self.destroyed += [n.replace('\\"', '"') if "@message" in text else n for n in names]
+        self.destroyed += plan_text.destroyed(lines)
 
     def keep(self, call: Call, locked: bool = False) -> None:
         # It stands apart from what a fix may write meanwhile, which can be undone on its own.
@@ -103,7 +105,8 @@ class _Backup:
             gone = sorted(compare.turnover(tracked.first, tracked.last)[0])
             record.destroyed, record.names = self.destroyed, [] if self.destroyed else gone
             upgraded = compare.upgraded(tracked.first, tracked.last)
-            if not (upgraded or _matter(gone + self.destroyed)):
+            forgotten = _each(set(gone).difference(self.destroyed), "forget")
+            if not (upgraded or _matter(forgotten + _each(self.destroyed, "delete"))):
                 recorded.drop(tracked)
         # Going back is sound only where the apply did no more than forget objects, or upgrade.
         obstacle = "it changed real objects, and the state from before does not describe them"

@@ -35,7 +35,7 @@ def wrap(call: Call, run: Run) -> Result:
 def _waits_after_its_plan(call: Call) -> bool:
     """Whether the plan can be read before anything is applied: the guard or a person is asked."""
     asks_a_person = os.isatty(0) and not call.invocation.approved
-    return not call.saved_plan and (asks_a_person or guard.applies(call))
+    return not call.saved_plan and (asks_a_person or guard.judges_a_plan(call))
 
 
 def may_copy(call: Call) -> bool:

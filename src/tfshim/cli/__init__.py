@@ -12,7 +12,7 @@ from typing import Any
 
 from plumbum import cli
 
-from tfshim import __version__, load_on_first_use, notes, program
+from tfshim import __version__, load_on_first_use, notes, program, terragrunt
 from tfshim.decision import Decision, decide
 from tfshim.errors import ShimError
 from tfshim.invocation.parse import flag, parse
@@ -21,6 +21,7 @@ from tfshim.releases.resolve import preferred_name
 from tfshim.settings import nearest
 
 load_on_first_use(__name__)
+from tfshim.cli import unit  # noqa: E402 - this loads on first use only from here on
 
 COMMANDS = {
     "install": "put the shim in front of terraform and tofu",
@@ -28,6 +29,7 @@ COMMANDS = {
     "env": "print the line that puts the shims on PATH",
     "run": "run Terraform through the shim, with nothing installed",
     "explain": "show what the shim would do with a command",
+    "check": "give the guard's verdict on a saved plan",
     "fixes": "list the known faults and what is done about them",
     "doctor": "check the set-up, the binary, the configuration and the state",
     "repair": "make the state repairs that doctor found",
@@ -70,8 +72,20 @@ class ProjectCommand(Command):
 
     tofu = cli.Flag("--tofu", help="use OpenTofu (the default where there is no Terraform)")
 
+    workplace: "unit.Workplace | None" = None
+
     def program(self) -> str:
-        return "tofu" if self.tofu else preferred_name()
+        if self.tofu:
+            return "tofu"
+        return self.workplace.product if self.workplace else preferred_name()
+
+    def enter_the_unit(self, directory: str = ".") -> list[str]:
+        """In a terragrunt unit, go where its Terraform runs. Returns its arguments for a plan."""
+        if not terragrunt.is_unit(directory):
+            return []
+        self.workplace = unit.workplace(unit.as_typed(directory))
+        self.workplace.enter()
+        return self.workplace.plan_args
 
     def decision(self, args: list[str]) -> Decision:
         return decide(self.program(), args)
@@ -105,7 +119,11 @@ class WritingCommand(ProjectCommand):
 
     def plan_call(self, args: tuple[str, ...]) -> Call:
         options = [arg for arg in args if arg.startswith("-chdir=")]
-        return self.call(*options, "plan", *(arg for arg in args if arg not in options))
+        own = [arg for arg in args if arg not in options]
+        if options or not terragrunt.is_unit("."):
+            return self.call(*options, "plan", *own)
+        typed = unit.anchored(own)
+        return self.call("plan", *self.enter_the_unit(), *typed)
 
 
 def split_at_flags(args: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:

@@ -4,7 +4,7 @@ from typing import Any
 
 from plumbum import cli
 
-from tfshim import checkup, settings
+from tfshim import checkup, settings, terragrunt
 from tfshim.cli import ProjectCommand
 from tfshim.cli.output import print_json, print_table, working
 from tfshim.errors import ShimError
@@ -23,8 +23,8 @@ class Doctor(ProjectCommand):
 
     def main(self, *directories: str) -> int:
         position, misplaced = checkup.shim_position(self.program(), settings.personal())
-        with working("Checking"), ThreadPoolExecutor(os.cpu_count()) as pool:
-            reports = list(pool.map(self._report, directories or ["."]))
+        with working("Checking"):
+            reports = self._reports(directories or (".",))
         setup = [_row("path", misplaced)] if misplaced else []
         count = len(setup) + sum(len(report["findings"]) for report in reports)
         if self.json:
@@ -38,6 +38,24 @@ class Doctor(ProjectCommand):
                 _print_report(report)
         return 1 if count else 0
 
+    def _reports(self, directories: tuple[str, ...]) -> list[dict[str, Any]]:
+        plain = [directory for directory in directories if not terragrunt.is_unit(directory)]
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            found = dict(zip(plain, pool.map(self._report, plain), strict=True))
+        # A unit brings its own environment, so only one can be looked at at a time.
+        return [
+            found.get(directory) or self._report_on_a_unit(directory) for directory in directories
+        ]
+
+    def _report_on_a_unit(self, directory: str) -> dict[str, Any]:
+        start, environ = os.getcwd(), dict(os.environ)
+        try:
+            return self._report(directory)
+        finally:
+            os.chdir(start)
+            os.environ.clear()
+            os.environ.update(environ)
+
     def _report(self, directory: str) -> dict[str, Any]:
         report: dict[str, Any] = {
             "directory": directory,
@@ -49,6 +67,8 @@ class Doctor(ProjectCommand):
         try:
             if not os.path.isdir(directory):
                 raise ShimError(f"{directory} is not a directory. Check the path.")
+            if terragrunt.is_unit(directory):
+                args = ["plan", *self.enter_the_unit(directory)]
             decision = self.decision(args)
             binary = decision.binary
             if not binary.version:

@@ -6,7 +6,7 @@ from plumbum import cli
 
 from tfshim import housekeeping, settings
 from tfshim.binary import Binary
-from tfshim.cli import Command
+from tfshim.cli import ProjectCommand
 from tfshim.cli.output import print_json, print_table
 from tfshim.invocation.parse import Invocation
 from tfshim.process.call import Call
@@ -35,7 +35,7 @@ def _row(record: Record, in_use: bool) -> tuple[str, ...]:
     return record.id, when, " ".join([record.action, *record.names[:2]]), states, _remark(record)
 
 
-class History(Command):
+class History(ProjectCommand):
     """List the commands that changed this directory's state, newest first."""
 
     EXAMPLE = "tfshim history --json"
@@ -43,6 +43,8 @@ class History(Command):
     everywhere = cli.Flag("--all", help="list those of every state")
 
     def main(self) -> None:
+        if not self.everywhere:
+            self.enter_the_unit()
         # This needs no binary: the place of a state is in the files that `init` left.
         call = Call(Binary(""), settings.personal(), Invocation())
         housekeeping.run(call)

@@ -7,9 +7,10 @@ from plumbum import cli
 from tfshim import files, notes
 from tfshim.cli import WritingCommand
 from tfshim.cli.output import print_json, working
-from tfshim.guard import approval
+from tfshim.guard import approval, state_edits
 from tfshim.moves import commit, movesfile, search
 from tfshim.moves.search import Changes, Outcome
+from tfshim.output.plan_text import PlannedChange
 from tfshim.process.call import Call
 from tfshim.state import move, stores
 from tfshim.state.document import State
@@ -30,8 +31,8 @@ class Moves(WritingCommand):
     json = cli.Flag("--json", help="print JSON")
 
     def main(self, *plan_args: str) -> None:
-        call = self.plan_call(plan_args).repeatable()
         given = self._given()
+        call = self.plan_call(plan_args).repeatable()
         store, state = commit.movable(call, self.write)
         with working("Planning") as progress:
 
@@ -61,13 +62,18 @@ class Moves(WritingCommand):
     def _commit(self, call: Call, store: stores.Store, state: State, outcome: Outcome) -> str:
         if not (outcome.pairs and (self.apply or self.write)):
             return ""
+        routes = outcome.routes.items()
+        state_edits.keep_protected(
+            call, (PlannedChange(str(new), "move", previous=str(old)) for old, new in routes)
+        )
         if lost := [str(found.destination) for found in outcome.lost]:
             reason = f"even after these moves the next plan destroys {notes.listed(lost)}."
             approval.demand(call, "moves", reason, [state.lineage, *lost])
         count = notes.counted(len(outcome.pairs), "move")
         if self.write:
             path = commit.write_blocks(call, state, outcome)
-            return f"Wrote {count} to {os.path.relpath(path)}. The next apply makes them."
+            started = os.path.dirname(path) if self.workplace else os.curdir
+            return f"Wrote {count} to {os.path.relpath(path, started)}. The next apply makes them."
         entry_id = commit.apply(store, state, outcome.routes)
         return f"Made {count}." + (
             f" To take that back: tfshim undo {entry_id}" if entry_id else ""

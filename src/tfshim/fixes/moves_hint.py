@@ -10,11 +10,8 @@ def explain(call: Call, result: Result) -> str | None:
         b"destroyed" in result.stdout or b'"delete"' in result.stdout
     ):
         return None
-    if result.json:
-        changes = plan_text.read_events(result.stdout)
-    else:
-        changes = plan_text.read(result.stdout, call.binary).changes
-    if types := plan_text.possible_moves(changes):
+    changes = plan_text.read(result.stdout, call.binary, result.json).changes
+    if types := sorted({old.type for old, _ in plan_text.possible_moves(changes)}):
         return (
             f"this plan destroys and creates {notes.listed(types)} at different addresses. "
             "If that is a rename, `tfshim moves` keeps the objects."

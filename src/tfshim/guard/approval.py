@@ -14,19 +14,18 @@ def code(call: Call, fix_id: str, facts: list[str]) -> str:
 
 
 def given(call: Call, fix_id: str, facts: list[str]) -> bool:
-    return code(call, fix_id, facts) in settings.approvals()
+    return code(call, fix_id, facts) in call.settings.approvals()
 
 
 def demand(call: Call, fix_id: str, reason: str, facts: list[str], advice: str = "") -> None:
-    """Refuse, unless TFSHIM_APPROVE has the code for exactly these facts."""
-    wanted, present = code(call, fix_id, facts), settings.approvals()
-    if wanted in present:
-        notes.note(fix_id, f"going on, as TFSHIM_APPROVE has the code {wanted}")
-        return
+    """Refuse, unless an approval has the code for exactly these facts."""
+    if (wanted := code(call, fix_id, facts)) not in call.settings.approvals():
+        lines = (reason, f"Nothing was changed. {how_to_approve(wanted)}", advice)
+        raise Refusal(fix_id, "\n".join(filter(None, lines)))
+    notes.note(fix_id, f"going on, as the code {wanted} approves it")
+
+
+def how_to_approve(wanted: str, lead: str = "To go on all the same, run it again with") -> str:
     # Codes that are already set stay in the line, since they may answer other refusals.
-    codes = ",".join([*(c for c in present if c.isalnum()), wanted])
-    raise Refusal(
-        fix_id,
-        f"{reason}\nNothing was changed. To go on all the same, run it again with:\n"
-        f"  TFSHIM_APPROVE={codes}" + (f"\n{advice}" if advice else ""),
-    )
+    others = (code for code in settings.approvals_from_the_environment() if code.isalnum())
+    return f"{lead}:\n  TFSHIM_APPROVE={','.join([*others, wanted])}"

@@ -7,7 +7,7 @@ import sys
 from tfshim import notes
 from tfshim.capabilities import NO_DIRECTORY_OPERAND, SHOWS_PLAN_UNASKED
 from tfshim.guard import reading
-from tfshim.guard.check import check
+from tfshim.guard.gate import Gate
 from tfshim.invocation.parse import APPROVING_FLAGS, flag
 from tfshim.output import diagnostics
 from tfshim.output.plan_text import PlanText
@@ -21,7 +21,7 @@ _UNSET = r"No value for required variable|Required variable not set|Unassigned v
 _UNSET += r"|required field is not set|argument \S+ is required, but was not set"
 
 
-def judged_first(call: Call, reviewed: bool) -> Result:
+def judged_first(call: Call, gate: Gate) -> Result:
     runner: Run = run
     planning = _planning(call := call.repeatable())
     as_text = planning.invocation.without("-json", "-input")
@@ -33,7 +33,7 @@ def judged_first(call: Call, reviewed: bool) -> Result:
         planned, text = _plan(planning, runner, show)
     if planned.interrupted or _failed(planned, text):
         return _failure(planning, planned, text)
-    check(call, lambda: reading.printed(call, text), reviewed)
+    gate.check(call, lambda: reading.printed(call, text))
     return runner(call)
 
 

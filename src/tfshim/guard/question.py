@@ -9,7 +9,7 @@ import re
 from tfshim import notes
 from tfshim.capabilities import REJECTS_UNFINISHED_INPUT, SHOWS_PLAN_UNASKED, SKIPS_AN_EMPTY_DESTROY
 from tfshim.guard import reading
-from tfshim.guard.check import check
+from tfshim.guard.gate import Gate
 from tfshim.invocation.parse import APPROVING_FLAGS, flag
 from tfshim.output.plan_text import PlanText
 from tfshim.output.result import Result
@@ -22,10 +22,10 @@ from tfshim.process.held_input import Dialogue, HeldInput, Steps
 PATIENCE = 0.2  # seconds that typed input is on offer to a reader who may not exist
 
 
-def answered(call: Call, reviewed: bool) -> Result:
+def answered(call: Call, gate: Gate) -> Result:
     call = call.with_invocation(pipes.keep_stdin(call.invocation, call.directory))
     with HeldInput() as stdin:
-        asked = _Conversation(call, reviewed, stdin)
+        asked = _Conversation(call, gate, stdin)
         shown = (
             _asking(call).watched(asked.plan.feed)._replace(show=chained(asked.screen, call.show))
         )
@@ -49,8 +49,8 @@ def _asking(call: Call) -> Call:
 
 
 class _Conversation:
-    def __init__(self, call: Call, reviewed: bool, stdin: HeldInput) -> None:
-        self.call, self.reviewed, self.stdin = call, reviewed, stdin
+    def __init__(self, call: Call, gate: Gate, stdin: HeldInput) -> None:
+        self.call, self.gate, self.stdin = call, gate, stdin
         self.approved = call.invocation.approved
         self.plan = PlanText(call.binary)
         # Before 0.15.4 an apply shows its plan only in order to ask, and a plan can hold secrets.
@@ -115,7 +115,7 @@ class _Conversation:
         """Terraform has read "y"."""
         if self.call.destroys and not self.call.binary.has(SKIPS_AN_EMPTY_DESTROY):
             self.plan.to_destroy = self.plan.to_destroy or 0  # these ask about an empty plan too
-        check(self.call, lambda: reading.printed(self.call, self.plan), self.reviewed, locked=True)
+        self.gate.check(self.call, lambda: reading.printed(self.call, self.plan), locked=True)
         automatic = self.approved and self.screen.holds_the_question
         if question := self.screen.open_up(show_question=not automatic):
             notes.write(notes.STDOUT, self.call.show(question) if self.call.show else question)

@@ -1,17 +1,23 @@
-"""What a plan destroys: from its text, or for a saved plan from its JSON where that can be had."""
+"""What a plan does: from its printed text, from a saved plan, or from that plan's JSON."""
 
-import re
+import os
 from typing import NamedTuple
 
-from tfshim.capabilities import HCL2
-from tfshim.configuration import config
+from tfshim import cache, files
+from tfshim.binary import terraform
+from tfshim.capabilities import EXPLAINS_EVERY_DELETION, HCL2, PLANS_TELL_THEIR_MODE
 from tfshim.errors import ShimError
+from tfshim.guard import plan_json, stored
+from tfshim.guard.declarations import Declarations
+from tfshim.guard.verdict import Request
 from tfshim.invocation import address
+from tfshim.libraries import hashlib
 from tfshim.output import plan_text
 from tfshim.output.plan_text import PlannedChange, PlanText
-from tfshim.plans import plan
+from tfshim.plans import plan, planfile
 from tfshim.process import ask
 from tfshim.process.call import Call
+from tfshim.state import stores
 
 
 class Unreadable(ShimError):
@@ -20,61 +26,122 @@ class Unreadable(ShimError):
 
 class Reading(NamedTuple):
     changes: list[PlannedChange]
+    declarations: Declarations
+    request: Request
+    workspace: str
     ids: int = 0  # a checksum of the objects' ids, where the plan printed them
+    # The rest is about the state, and takes a look at it or at the plan's JSON.
+    size: int = 0
+    lineage: str = ""
+    serial: int = 0
+
+
+def requested(call: Call) -> Request:
+    def addresses(name: str) -> list[str]:
+        return [str(address.parse(given) or given) for given in call.invocation.values(name)]
+
+    targets = addresses("-target")
+    for path in call.invocation.values("-target-file") if call.destroys else ():
+        targets += map(str.strip, files.read_text(call.path(path)).splitlines())
+    if not call.destroys:
+        return Request(replacing=addresses("-replace"))
+    return Request(everything=not targets, targets=list(filter(None, targets)))
 
 
 def printed(call: Call, text: PlanText) -> Reading:
     if not text.complete:
         raise Unreadable("cannot tell what this plan destroys")
-    legacy = not call.binary.has(HCL2)
-    return Reading([_legacy(call, c) if legacy else c for c in text.changes], text.ids)
+    changes, declarations = text.changes, Declarations(call)
+    if not call.binary.has(HCL2):
+        # 0.11 has one line for a live object and its deposed one. It is the latter if that stays.
+        changes = [
+            c._replace(deposed="")
+            if c.deposed and not (c.action == "delete" and declarations.want(c))
+            else c
+            for c in changes
+        ]
+    return Reading(changes, declarations, requested(call), call.workspace, text.ids)
 
 
-def saved(call: Call, path: str) -> Reading:
+def from_json(call: Call, data: bytes) -> Reading:
+    document = plan.document(data)
+    if document.errored:
+        raise ShimError("this plan failed, so it is not complete. Plan again.")
+    changes, size = plan_json.read(document)
+    found = Reading(changes, Declarations(call), Request(), call.workspace, size=size)
+    if terraform(document.terraform_version).has(EXPLAINS_EVERY_DELETION):
+        return found._replace(request=Request(everything=plan_json.is_a_destroy(document)))
+    return found._replace(request=Request(everything=_deletes_what_is_wanted(found)))
+
+
+def saved(call: Call, path: str, thorough: bool = False) -> Reading:
+    """Unless `thorough`, a plan that takes nothing away costs no call."""
+    summary = planfile.summary(file := call.path(path))
+    if summary and not (thorough or summary.taken or (summary.moves and call.settings.protect)):
+        return Reading([], Declarations(call), Request(), call.workspace)
+    found = _shown(call, path)
+    if summary:
+        header = planfile.header(file)
+        found = found._replace(
+            declarations=Declarations(call, planfile.configuration(file)),
+            workspace=summary.workspace,
+            lineage=header.lineage if found.size else "",
+            serial=int(header.serial or 0),
+        )
+    if os.path.isfile(file) and (
+        isinstance(known := cache.recall(call.settings.cache_directory(), _key(file)), tuple)
+    ):
+        return found._replace(request=Request(*known))
+    if summary and call.binary.has(PLANS_TELL_THEIR_MODE):
+        destroys = summary.destroys
+    else:
+        destroys = (found.request.everything and not summary) or _deletes_what_is_wanted(found)
+    targets = summary.targets if summary and destroys else []
+    return found._replace(request=Request(destroys and not targets, targets))
+
+
+def remember_the_request(call: Call, file: str) -> None:
+    """A saved plan can lose it: -destroy on old releases, and -replace of what is tainted."""
+    cache.remember(
+        call.settings.cache_directory(), _key(file), cache.Inputs(), tuple(requested(call))
+    )
+
+
+def _key(file: str) -> str:
+    with open(file, "rb") as saved:
+        return f"the request of {hashlib.file_digest(saved, 'sha256').hexdigest()}"
+
+
+def _deletes_what_is_wanted(found: Reading) -> bool:
+    """Only a destroy does that."""
+    return all(c.action == "delete" and not c.reason for c in found.changes) and any(
+        found.declarations.want(change) for change in found.changes if not change.deposed
+    )
+
+
+def _shown(call: Call, path: str) -> Reading:
     if call.binary.has(HCL2):
         try:
-            return Reading(from_json(plan.changes(call, path)))
+            return from_json(call, plan.shown(call, path))
         except ShimError:  # as on a targeted plan over stale state
             pass
     shown = ask.ask(call, "show", "-no-color", *ask.early_variables(call), path)
+    if shown.status and shown.headline:
+        raise Unreadable(f"cannot tell what this plan destroys (`show` says: {shown.headline})")
     text = plan_text.read(shown.stdout, call.binary)
     if call.binary.lacks(HCL2) and shown.stdout and not shown.status:
         text.to_destroy = text.to_destroy or 0  # 0.11's `show` prints no totals
     return printed(call, text)
 
 
-def from_json(found: "list[plan.ResourceChange]") -> list[PlannedChange]:
-    changes = []
-    for item in found:
-        actions, paths = item.change.actions, item.change.replace_paths
-        if "delete" not in actions and actions != ["create"]:
-            continue
-        action = "replace" if len(actions) > 1 else actions[0]
-        change = PlannedChange(
-            item.address, action, item.action_reason, previous=item.previous_address
-        )
-        change = change._replace(deposed=bool(item.deposed))
-        if names := tuple(dict.fromkeys(str(path[0]) for path in paths if path)):
-            unknown = plan.value(item.change.after_unknown) or {}
-            waits = all("True" in str(unknown.get(name)) for name in names)
-            change = change._replace(forcing=names, consequence=waits)
-        changes.append(change)
-    return changes
-
-
-def _legacy(call: Call, change: PlannedChange) -> PlannedChange:
-    """0.11 has one line for a live object and its deposed one. Excuse it only if that one stays."""
-    if not change.deposed:
-        return change
-    place = address.parse(change.address)
-    block = config.block_of(call, place) if place and change.action == "delete" else None
-    count = block.attributes.get("count") if block else None
-    literal = re.fullmatch(r'"?(\d{1,9})"?', count.source if count else "1")
-    stays = (
-        place
-        and block
-        and literal
-        and isinstance(index := place.key or 0, int)
-        and index < int(literal[1])
+def with_state(call: Call, found: Reading, locked: bool) -> Reading:
+    """Add what only the state tells. `locked` says that the command's Terraform holds its lock."""
+    try:
+        state = stores.readable(stores.past_own_lock(call) if locked else call).read().state
+    except ShimError:  # a token may be allowed to apply and not to read, or a wrapper in the way
+        return found
+    objects = stored.objects(state)
+    changes = [stored.described(change, objects) for change in found.changes]
+    return found._replace(
+        changes=changes, size=len(objects), lineage=state.lineage, serial=state.serial
     )
-    return change._replace(deposed=bool(stays))

@@ -6,11 +6,22 @@ import textwrap
 from collections import defaultdict
 
 from tfshim import notes
+from tfshim.guard import approval, labels, patterns
+from tfshim.guard.assessment import Assessment
+from tfshim.guard.verdict import MOST, Judged, Verdict
 from tfshim.invocation import address
 from tfshim.output.plan_text import PlannedChange, possible_moves
 
 ONE_A_LINE = 30
 MOST_ALLOW_LINES = 20
+APPLY = "this unattended apply"
+PROTECTED = (
+    "No approval code lifts `protect`. To go on, remove the pattern. "
+    "For a rename, add one for the new address."
+)
+_MATTERS = (
+    labels.DATA | labels.SHARED | {MOST: "It is part of a plan that destroys most of the state"}
+)
 _REASONS = {
     "delete_because_no_resource_config": "its block is gone",
     "delete_because_no_module": "its module is gone",
@@ -24,7 +35,11 @@ _REASONS = {
 }
 
 
-def why(change: PlannedChange) -> str:
+def cause(change: PlannedChange) -> str:
+    if change.action == "move":
+        return f"no pattern would protect it at {shown(change._replace(previous=''))}"
+    if change.action == "forget":
+        return "it would leave the state"
     if change.forcing:
         waits = ", which another change makes unknown" if change.consequence else ""
         return f"forced by {notes.listed(change.forcing)}{waits}"
@@ -34,12 +49,12 @@ def why(change: PlannedChange) -> str:
     return _REASONS.get(change.reason, gone)
 
 
-def listing(items: list[tuple[PlannedChange, str]]) -> str:
+def _listing(items: Judged) -> str:
     """Each address with what happens to it and why. Causes come before their consequences."""
     items = sorted(items, key=lambda item: item[0].consequence)
     if len(items) <= ONE_A_LINE:
-        width = min(60, max(len(_shown(change)) for change, _ in items))
-        return "\n".join(f"  {c.action:<8}{_shown(c):<{width}}  {reason}" for c, reason in items)
+        width = min(60, max(len(shown(change)) for change, _ in items))
+        return "\n".join(f"  {c.action:<8}{shown(c):<{width}}  {reason}" for c, reason in items)
     groups: dict[tuple[str, str], list[PlannedChange]] = defaultdict(list)
     for change, reason in items:
         groups[change.action, reason].append(change)
@@ -49,13 +64,14 @@ def listing(items: list[tuple[PlannedChange, str]]) -> str:
     )
 
 
-def _shown(change: PlannedChange) -> str:
+def shown(change: PlannedChange) -> str:
     """On 0.11 an "address" can come from a map's key, control characters and all."""
-    return change.address if change.address.isprintable() else ascii(change.address)
+    name = (change.action == "move" and change.previous) or change.address
+    return name if name.isprintable() else ascii(name)
 
 
 def _split_key(change: PlannedChange) -> tuple[str, str]:
-    found = re.fullmatch(rf"(.*?)({address.KEY})?", _shown(change))
+    found = re.fullmatch(rf"(.*?)({address.KEY})?", shown(change))
     assert found
     return found[1], found[2] or ""
 
@@ -79,28 +95,88 @@ def _packed(changes: list[PlannedChange]) -> str:
     )
 
 
-def surprises(found: list[PlannedChange], changes: list[PlannedChange]) -> str:
-    text = f"this unattended apply would destroy {notes.counted(len(found), 'object')}:\n\n"
-    text += listing([(change, why(change)) for change in found]) + "\n"
-    if set(possible_moves(changes)).intersection(c.type for c in found if c.action == "delete"):
-        text += "\nThis looks like a rename. `tfshim moves` keeps the objects.\n"
-    return text
+def protected(verdict: Verdict) -> Judged:
+    return [(change, f"It is protected by {pattern}") for change, pattern in verdict.protected]
 
 
-def protected(found: list[tuple[PlannedChange, str]]) -> str:
-    items = [(change, f"{why(change)}; protected by {pattern}") for change, pattern in found]
-    return (
-        f"this would destroy {notes.counted(len(found), 'protected object')}:\n\n"
-        f"{listing(items)}\n\n"
-        "Nothing was changed. No approval code lifts `protect`: remove the pattern to go on."
+def surprises(verdict: Verdict) -> Judged:
+    return [(change, _MATTERS[label]) for change, label in verdict.surprises]
+
+
+def objections(judged: Assessment) -> Judged:
+    """Each object with why it matters."""
+    return protected(judged.verdict) + surprises(judged.verdict)
+
+
+def outcome(judged: Assessment) -> str:
+    count = notes.counted(len(objections(judged)), "object")
+    if judged.refused:
+        return f"an unattended apply of this plan would be refused, for {count}"
+    if judged.code and judged.approved:
+        return f"the code {judged.code.given} approves destroying {count}"
+    if judged.verdict.surprises:
+        return f'this plan destroys {count}, and guard is only "warn"'
+    return "this plan passes the guard"
+
+
+def _grouped(judged: Assessment) -> str:
+    groups = defaultdict[str, Judged](list)
+    for change, matter in objections(judged):
+        groups[matter].append((change, cause(change)))
+    return "".join(f"\n{matter}:\n{_listing(items)}\n" for matter, items in groups.items())
+
+
+def findings(judged: Assessment, subject: str) -> str:
+    if found := judged.verdict.protected:
+        verb = "destroy" if all(change.destroys for change, _ in found) else "give up"
+        count = notes.counted(len(found), "protected object")
+        return f"this would {verb} {count}:\n{_grouped(judged)}"
+    count = notes.counted(len(judged.verdict.surprises), "object")
+    return f"{subject} would destroy {count}:\n{_grouped(judged)}"
+
+
+def refusal(judged: Assessment) -> str:
+    advice = _advice(judged, "To go on all the same, run it again with")
+    return f"{findings(judged, APPLY)}{_rename(judged)}\nNothing was changed. {advice}"
+
+
+def foreseen(judged: Assessment, with_rename: bool = True) -> str:
+    """The verdict before there is an apply."""
+    said = outcome(judged) + (f":\n{_grouped(judged)}" if objections(judged) else ".")
+    if not judged.refused:
+        return said.rstrip()
+    return f"{said}{_rename(judged) * with_rename}\n{_advice(judged, 'To approve it, apply with')}"
+
+
+def _rename(judged: Assessment) -> str:
+    """Only where the values that the plan shows bear it out."""
+    doomed = {change.address for change, _ in objections(judged)}
+    pairs = possible_moves(judged.changes)
+    if any(old.address in doomed and new.traits for old, new in pairs):
+        return "\nThis looks like a rename. `tfshim moves` keeps the objects.\n"
+    return ""
+
+
+def _advice(judged: Assessment, lead: str) -> str:
+    if judged.verdict.protected:
+        return PROTECTED
+    for_good = _allow_lines([change for change, _ in judged.verdict.surprises])
+    if not (judged.code and (code := judged.code.wanted)):
+        return f"There is no code for it, as the state cannot be read.\n{for_good}"
+    reviewed = (
+        f'Or commit this line to a .tfshim.toml, to have it reviewed:\n  approve = ["{code}"]'
     )
+    return f"{approval.how_to_approve(code, lead)}\n{reviewed}\n{for_good}"
 
 
-def allow_lines(found: list[PlannedChange]) -> str:
-    if len(found) <= MOST_ALLOW_LINES:
-        names = list(dict.fromkeys(map(_shown, found)))
-    else:
-        names = list(_by_resource(found))
+def _allow_lines(found: list[PlannedChange]) -> str:
+    """A key that is deleted does not come again, so the line names its resource."""
+    few = len(found) <= MOST_ALLOW_LINES
+    exact = (
+        shown(c) if few and c.action == "replace" else patterns.without_keys(shown(c))
+        for c in found
+    )
+    names = list(dict.fromkeys(exact))
     lines = [f"    {_toml(name)}," for name in names[:MOST_ALLOW_LINES]]
     if len(names) > MOST_ALLOW_LINES:
         lines.append(f"    # and {len(names) - MOST_ALLOW_LINES} more; * matches any text")

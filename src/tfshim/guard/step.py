@@ -4,13 +4,17 @@ import functools
 import os
 import sys
 
+from tfshim import prescan
 from tfshim.capabilities import ASKS_BEFORE_APPLY, NO_DIRECTORY_OPERAND
 from tfshim.configuration import backend
-from tfshim.guard import ID, check, own_plan, question, reading
+from tfshim.guard import ID, gate, own_plan, question, reading, state_edits
 from tfshim.invocation.parse import SWITCHES, VALUE_FLAGS
 from tfshim.output.result import Result
+from tfshim.output.streams import WholeLines
 from tfshim.process import step_outputs
 from tfshim.process.call import Call, run as run_as_it_is
+
+_IN_CI = ("CI", "TF_IN_AUTOMATION", "TF_BUILD", "JENKINS_URL", "TEAMCITY_VERSION")
 
 
 def _names_a_plan(operands: list[str]) -> bool:
@@ -41,10 +45,17 @@ def _plan_operand(call: Call) -> str:
 
 def _reviewed(call: Call) -> bool:
     """Whether somebody has asked for this plan, or will see it. Only `protect` counts then."""
+    if not call.settings.guards(ID):
+        return True
+    at_a_terminal = os.isatty(0) and not call.invocation.approved
     if _plan_operand(call):
-        return not call.settings.guard_saved_plans
-    never_asks = call.binary.lacks(ASKS_BEFORE_APPLY)
-    return call.destroys or (os.isatty(0) and not (call.invocation.approved or never_asks))
+        # Nothing is asked here, and some CI systems give a job a terminal that nobody watches.
+        watched = at_a_terminal and all(os.environ.get(n, "") in ("", "0", "false") for n in _IN_CI)
+        return watched or not call.settings.guard_saved_plans
+    targeted = call.invocation.only("-target", "-target-file")
+    return (call.destroys and not targeted) or (
+        at_a_terminal and not call.binary.lacks(ASKS_BEFORE_APPLY)
+    )
 
 
 def _is_rejected(call: Call) -> bool:
@@ -57,13 +68,20 @@ def _is_rejected(call: Call) -> bool:
     return invocation.enabled("-json") and not invocation.approved
 
 
+def _only_edits_state(call: Call) -> bool:
+    refreshes = call.invocation.enabled("-refresh-only") and not _plan_operand(call)
+    return refreshes or call.invocation.command not in prescan.APPLYING
+
+
 def applies(call: Call) -> bool:
-    if call.settings.guard == "off" or not call.settings.enables(ID):
-        return False
+    if _only_edits_state(call):
+        return bool(call.settings.protect) and not call.invocation.enabled("-dry-run")
+    return judges_a_plan(call)
+
+
+def judges_a_plan(call: Call) -> bool:
     call = _with_later_flags(call)
-    if call.binary.visible and _is_rejected(call):
-        return False
-    if call.invocation.enabled("-refresh-only") and not _plan_operand(call):
+    if _only_edits_state(call) or (call.binary.visible and _is_rejected(call)):
         return False
     return bool(call.settings.protect) or not _reviewed(call)
 
@@ -78,13 +96,23 @@ def _has_a_question(call: Call) -> bool:
 
 
 def run(call: Call) -> Result:
-    reviewed = _reviewed(call := _with_later_flags(call))
+    if _only_edits_state(call):
+        state_edits.check(call)
+        return run_as_it_is(call)
+    entrance = gate.Gate(_reviewed(call := _with_later_flags(call)))
+    result = _through(entrance, call.watched(WholeLines(entrance.read_log)))
+    if not result.status:
+        entrance.spend()
+    return result
+
+
+def _through(entrance: "gate.Gate", call: Call) -> Result:
     if path := _plan_operand(call):
-        check.check(call, lambda: reading.saved(call, path), reviewed)
+        entrance.check(call, lambda: reading.saved(call, path))
         return run_as_it_is(call)
     if not _has_a_question(call):
-        return own_plan.judged_first(call, reviewed)
-    answering = functools.partial(question.answered, reviewed=reviewed)
+        return own_plan.judged_first(call, entrance)
+    answering = functools.partial(question.answered, gate=entrance)
     if call.binary.publishes:
         return step_outputs.in_place_of_the_wrapper(call, answering)
     return answering(call)

@@ -3,13 +3,13 @@
 import itertools
 import os
 
-from tfshim import files
+from tfshim import files, terragrunt
 from tfshim.capabilities import HCL2, MOVED_BLOCKS
 from tfshim.errors import ShimError
 from tfshim.moves import movesfile
 from tfshim.moves.search import Changes, Outcome
 from tfshim.process.call import Call
-from tfshim.state import move, stores, transaction
+from tfshim.state import compare, move, stores, transaction
 from tfshim.state.document import State
 from tfshim.state.rehearsal import rehearse
 
@@ -37,10 +37,9 @@ def apply(store: stores.Store, rehearsed: State, routes: move.Routes) -> str:
     """Make all the moves in one write, and return its id in the history."""
 
     def involved(state: State) -> object:
-        places = {*routes, *routes.values()}
-        return {
-            (p, i.deposed): i.fields.get("attributes") for p, i in state.objects() if p in places
-        }
+        places = set(map(str, (*routes, *routes.values())))
+        held = compare.contents(state).items()
+        return {name: digest for name, digest in held if name.partition(" (deposed ")[0] in places}
 
     def edit(state: State) -> State:
         if state.lineage != rehearsed.lineage or involved(state) != involved(rehearsed):
@@ -53,16 +52,27 @@ def apply(store: stores.Store, rehearsed: State, routes: move.Routes) -> str:
 
 def write_blocks(call: Call, state: State, outcome: Outcome) -> str:
     """Write a new file of `moved` blocks, and keep it only if it plans as rehearsed."""
+    # terragrunt copies a unit's files over those of its source, so the name must be free in both.
+    folders = (call.directory, _lasting_directory(call))
     names = itertools.chain(["moved.tf"], (f"moved_{number}.tf" for number in itertools.count(2)))
-    path = next(p for p in map(call.path, names) if not os.path.lexists(p))
-    files.publish(path, movesfile.blocks(outcome.routes).encode(), mode=0o644)
+    name = next(n for n in names if not any(os.path.lexists(os.path.join(f, n)) for f in folders))
+    trial, path = (os.path.join(folder, name) for folder in folders)
+    files.publish(trial, text := movesfile.blocks(outcome.routes).encode(), mode=0o644)
     try:
         if _effects(rehearse(call, state)) != _effects(outcome.after):
             raise ShimError("as `moved` blocks these moves give another plan. Use --apply.")
-    except BaseException:
-        os.unlink(path)
-        raise
+    finally:
+        os.unlink(trial)
+    files.publish(path, text, mode=0o644)
     return path
+
+
+def _lasting_directory(call: Call) -> str:
+    if not terragrunt.cache_of(call.directory):
+        return call.directory
+    if unit := terragrunt.unit_of(call.directory):
+        return unit
+    raise ShimError("this is terragrunt's cache, where a file would be lost. Run it in the unit.")
 
 
 def _effects(changes: Changes) -> list[tuple[str, list[str]]]:

@@ -6,7 +6,8 @@ like a change counts, as does the highest total: a false line can add an alarm, 
 
 import re
 import zlib
-from typing import NamedTuple
+from collections import defaultdict
+from typing import Any, NamedTuple
 
 from tfshim.binary import Binary
 from tfshim.capabilities import HCL2
@@ -17,10 +18,17 @@ from tfshim.output.streams import WholeLines
 
 _ADDRESS = rf'(?:[^\s"]|{QUOTED})++'
 _HEADING = (
-    rf"  # (?P<address>{_ADDRESS})(?P<deposed> \(deposed object \w+\))?"
-    r"(?P<tainted> is tainted, so(?: it)?)? (?:will|must) be (?P<verb>created|destroyed|replaced)"
-    r"(?P<rest>, as requested| due to .*)?"
+    rf"  # (?P<address>{_ADDRESS})(?: \(deposed object (?P<deposed>\w+)\))?"
+    r"(?P<tainted> is tainted, so(?: it)?)? (?:will|must) be "
+    r"(?P<verb>created|destroyed|replaced|updated in-place)(?P<rest>, as requested| due to .*)?"
 )
+_MOVING = rf"  # ({_ADDRESS}) has moved to ({_ADDRESS})"
+_TRAIT = r' +[-+] (?:("?[^\s=]+) += )?+(?!\(|[\[{]$|null$|<<)(.+?),?(?: -> null)?'
+# As text, or as the message of an event.
+_DESTROYED = (
+    r'(?m)(?:^|"@message":")([^\s{]\S*(?:\[.*\])?)(?: \(.*\))?: Destruction complete after '
+)
+
 _FORGETTING = (
     rf" +# ({_ADDRESS})(?: \(deposed object \w+\))? "
     r"(?:will no longer be managed|will be removed from|must be replaced.* not be destroyed)"
@@ -33,7 +41,7 @@ _LEGACY_HEADING = (
 )
 _LEGACY_FORCING = r" {6}(?!id:)([\w-]+)[^:]*: .* \(forces new resource\)"
 _ACTIONS = {"created": "create", "destroyed": "delete", "replaced": "replace"}
-_ACTIONS |= {"+": "create", "-": "delete", "-/+": "replace"}
+_ACTIONS |= {"+": "create", "-": "delete", "-/+": "replace", "updated in-place": "move"}
 # The words after a heading, for each reason as the plan's JSON names it.
 _REASONS = (
     (", as requested", "replace_by_request"),
@@ -51,15 +59,22 @@ _TELLING = (b"#", b"Plan:", b"No changes", b"Changes to Outputs", b"Refreshing")
 _MODULES = rf"(?:module\.[^.\[]+(?:{KEY})?\.)*+"
 
 
+Values = dict[str, Any]
+
+
 class PlannedChange(NamedTuple):
     address: str  # text: 0.11 allows names that later releases cannot parse
-    action: str  # "create", "delete", "replace" or "forget"
+    action: str  # "create", "delete", "replace", "forget" or "move"
     reason: str = ""  # as in the plan's JSON
     forcing: tuple[str, ...] = ()  # attribute names
     tainted: bool = False
-    deposed: bool = False
+    deposed: str = ""  # the key of a deposed object
     consequence: bool = False  # forced only by values that other changes make unknown
     previous: str = ""  # its address before a `moved` block
+    traits: frozenset[int] = frozenset()  # hashes of the values of what is created or deleted
+    values: Values | None = None  # the attributes of what is destroyed, once they are known
+    provisioned: bool = False  # a provisioner may run when it is destroyed
+    removed: bool = False  # a `removed` block names it
 
     @property
     def destroys(self) -> bool:
@@ -79,13 +94,16 @@ class PlanText:
         self.to_destroy: int | None = None  # None until a line gives the totals
         self.ids = 0  # a checksum of the refreshed objects' ids, in any order
         self._changes: list[PlannedChange] = []
+        self._traits: set[int] | None = None  # those of the change that is being printed
         self._margin = binary.margin
         self._modern = not binary.lacks(HCL2)
         self._legacy = not binary.has(HCL2)
 
     @property
     def changes(self) -> list[PlannedChange]:
-        return [change for change in self._changes if change.type != "data"]
+        """An update counts only if it also moves the object."""
+        managed = (change for change in self._changes if change.type != "data")
+        return [change for change in managed if change.previous or change.action != "move"]
 
     @property
     def complete(self) -> bool:
@@ -93,24 +111,51 @@ class PlanText:
         return self.to_destroy is not None and named >= self.to_destroy
 
     def _read(self, lines: bytes) -> None:
-        if not (self._legacy or any(map(lines.__contains__, _TELLING))):
+        if not (self._legacy or self._traits is not None or any(map(lines.__contains__, _TELLING))):
             return  # most of a long log is passed over at once
         for line in diagnostics.uncoloured(lines).split("\n"):
             line = line[self._margin :]
             if found := self._heading(line):
-                marks = bool(found["tainted"]), bool(found["deposed"])
+                marks = bool(found["tainted"]), found["deposed"] or ""
                 action, reason = _ACTIONS[found["verb"]], _reason(found["rest"] or "")
                 self._changes.append(PlannedChange(found["address"], action, reason, (), *marks))
+                self._traits = set() if self._modern and action in ("create", "delete") else None
+            elif self._traits is not None and line.startswith(("     ", "    }")):
+                self._note_a_trait(self._traits, line)
+            elif " has moved to " in line and (found := re.fullmatch(_MOVING, line)):
+                self._changes.append(PlannedChange(found[2], "move", previous=found[1]))
             elif " not be destroyed" in line and (found := re.match(_FORGETTING, line)):
                 self._changes.append(PlannedChange(found[1], "forget"))
             elif line.startswith("Plan: ") and (found := re.search(r"(\d{1,9}) to destroy", line)):
                 self.to_destroy = max(self.to_destroy or 0, int(found[1]))
+                self._traits = None
             elif line.startswith(_NOTHING_TO_DESTROY):
                 self.to_destroy = self.to_destroy or 0
             elif ": Refreshing state... " in line:
                 self.ids += zlib.crc32(line.encode())
             elif self._changes and ("forces " in line or line.startswith("  # (")):
                 self._changes[-1] = _described(self._changes[-1], line)
+
+    def _note_a_trait(self, traits: set[int], line: str) -> None:
+        if line == "    }":
+            self._changes[-1], self._traits = (
+                self._changes[-1]._replace(traits=frozenset(traits)),
+                None,
+            )
+        elif found := re.fullmatch(_TRAIT, line):
+            traits.add(hash(found.groups()))
+
+    def read_events(self, stdout: bytes) -> None:
+        """Take the plan from what `plan -json` announced."""
+        for line in re.findall(rb'(?m)^\{.*"type":"(?:planned_change|change_summary)".*', stdout):
+            try:
+                event = json.loads(line)
+                if "changes" in event:
+                    self.to_destroy = int(event["changes"]["remove"])
+                elif change := _announced(event["change"]):
+                    self._changes.append(change)
+            except (ValueError, RecursionError, KeyError, TypeError):
+                continue
 
     def _heading(self, line: str) -> re.Match[str] | None:
         if line.startswith("  # "):
@@ -137,25 +182,46 @@ def _described(change: PlannedChange, line: str) -> PlannedChange:
     return change
 
 
-def read(stdout: bytes, binary: Binary) -> PlanText:
+def _announced(change: Values) -> PlannedChange | None:
+    action = {"remove": "forget", "update": "move"}.get(change["action"], str(change["action"]))
+    reason = str(change.get("reason", ""))
+    previous = str(change["previous_resource"]["addr"]) if "previous_resource" in change else ""
+    if action not in ("create", "delete", "replace", "forget", "move"):
+        return None
+    return PlannedChange(
+        str(change["resource"]["addr"]),
+        action,
+        {"requested": "replace_by_request"}.get(reason, reason),
+        tainted=reason == "tainted",
+        previous=previous,
+    )
+
+
+def read(stdout: bytes, binary: Binary, events: bool = False) -> PlanText:
     text = PlanText(binary)
-    text.feed(stdout + b"\n")
+    if events:
+        text.read_events(stdout)
+    else:
+        text.feed(stdout + b"\n")
     return text
 
 
-def read_events(stdout: bytes) -> list[PlannedChange]:
-    """The changes that `plan -json` announced."""
-    changes = []
-    for line in re.findall(rb'(?m)^\{.*"type":"planned_change".*', stdout):
-        try:
-            change = json.loads(line)["change"]
-            changes.append(PlannedChange(str(change["resource"]["addr"]), str(change["action"])))
-        except (ValueError, RecursionError, KeyError, TypeError):
-            continue
-    return changes
+def destroyed(lines: bytes) -> list[str]:
+    """The addresses whose destruction these lines of an apply's log report."""
+    if b"Destruction complete" not in lines:
+        return []
+    names = re.findall(_DESTROYED, text := diagnostics.uncoloured(lines))
+    return [name.replace('\\"', '"') for name in names] if '"@message"' in text else names
 
 
-def possible_moves(changes: list[PlannedChange]) -> list[str]:
-    """The types of which one object goes and another comes."""
-    gone = {c.type for c in changes if c.action == "delete" and not c.deposed}
-    return sorted(gone.intersection(c.type for c in changes if c.action == "create"))
+def possible_moves(changes: list[PlannedChange]) -> list[tuple[PlannedChange, PlannedChange]]:
+    """Each object that goes, with one of its type that comes and has no value that it lacks."""
+    coming = defaultdict[str, dict[frozenset[int], PlannedChange]](dict)
+    for change in (change for change in changes if change.action == "create"):
+        coming[change.type][change.traits] = change
+    going = (change for change in changes if change.action == "delete" and not change.deposed)
+    pairs = (
+        (old, next((new for traits, new in coming[old.type].items() if traits <= old.traits), None))
+        for old in going
+    )
+    return [(old, new) for old, new in pairs if new]

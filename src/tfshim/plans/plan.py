@@ -6,6 +6,7 @@ import msgspec
 
 from tfshim.capabilities import SHOWS_PLANS_OF_ANY_STATE
 from tfshim.errors import ShimError
+from tfshim.invocation import address
 from tfshim.plans import planfile
 from tfshim.process.ask import answer, early_variables
 from tfshim.process.call import Call
@@ -32,9 +33,60 @@ class ResourceChange(msgspec.Struct):
     action_reason: str = ""
 
 
-class _Plan(msgspec.Struct):
+class PriorObject(msgspec.Struct):
+    address: str
+    mode: str
+    index: str | int | None = None
+    tainted: bool = False
+    deposed_key: str = ""
+
+    def full_address(self, module: str) -> str:
+        """0.12 leaves out the module and the key."""
+        name = self.address if self.address.startswith(module) else f"{module}.{self.address}"
+        return name if name.endswith("]") else name + address.index(self.index)
+
+
+class PriorModule(msgspec.Struct):
+    address: str = ""
+    resources: list[PriorObject] = []
+    child_modules: "list[PriorModule]" = []
+
+
+class PriorValues(msgspec.Struct):
+    root_module: PriorModule = msgspec.field(default_factory=PriorModule)
+
+
+class PriorState(msgspec.Struct):
+    values: PriorValues = msgspec.field(default_factory=PriorValues)
+
+
+class ConfiguredResource(msgspec.Struct):
+    address: str
+    provisioners: list[Any] = []
+
+
+class ConfiguredModule(msgspec.Struct):
+    resources: list[ConfiguredResource] = []
+    module_calls: "dict[str, ModuleCall]" = {}
+
+
+class ModuleCall(msgspec.Struct):
+    module: ConfiguredModule = msgspec.field(default_factory=ConfiguredModule)
+
+
+class Configuration(msgspec.Struct):
+    root_module: ConfiguredModule = msgspec.field(default_factory=ConfiguredModule)
+
+
+class Document(msgspec.Struct):
     format_version: str
+    terraform_version: str = ""
+    errored: bool = False
+    planned_values: msgspec.Raw = _NULL
     resource_changes: list[ResourceChange] = []
+    resource_drift: list[ResourceChange] = []
+    prior_state: PriorState = msgspec.field(default_factory=PriorState)
+    configuration: Configuration = msgspec.field(default_factory=Configuration)
 
 
 def value(raw: msgspec.Raw) -> Any:
@@ -43,7 +95,8 @@ def value(raw: msgspec.Raw) -> Any:
 
 def changes(call: Call, path: str) -> list[ResourceChange]:
     """What the plan does to managed objects."""
-    return decode(shown(call, path))
+    found = document(shown(call, path)).resource_changes
+    return [item for item in found if item.mode == "managed" and item.change.actions != ["no-op"]]
 
 
 def shown(call: Call, path: str) -> bytes:
@@ -53,15 +106,13 @@ def shown(call: Call, path: str) -> bytes:
     return max(lines, key=len, default=b"")  # the shorter lines are warnings
 
 
-def decode(line: bytes) -> list[ResourceChange]:
+def document(text: bytes) -> Document:
     try:
-        plan = msgspec.json.decode(line, type=_Plan)
+        plan = msgspec.json.decode(text, type=Document)
     except (msgspec.DecodeError, RecursionError):
-        raise ShimError("`terraform show -json` printed no plan that tfshim can read.") from None
+        raise ShimError("this is not the JSON of a plan.") from None
     if plan.format_version.partition(".")[0] not in ("0", "1"):
-        raise ShimError(f"the plan has the format {plan.format_version}. Upgrade tfshim.")
-    return [
-        found
-        for found in plan.resource_changes
-        if found.mode == "managed" and found.change.actions != ["no-op"]
-    ]
+        raise ShimError(f"the plan has the format {plan.format_version[:20]}. Upgrade tfshim.")
+    if not plan.resource_changes and plan.planned_values == _NULL:
+        raise ShimError("this is the JSON of a state, and not of a plan.")
+    return plan

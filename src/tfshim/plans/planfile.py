@@ -9,10 +9,16 @@ from tfshim import scratch
 from tfshim.configuration import backend
 from tfshim.errors import ShimError
 from tfshim.libraries import zipfile
+from tfshim.output.plan_text import PlannedChange
 
 
 def is_plan(path: str) -> bool:
     return _head(path).startswith((b"PK", b"tfplan"))
+
+
+def is_encrypted(path: str) -> bool:
+    """OpenTofu wraps an encrypted plan in JSON."""
+    return bool(re.match(rb'\{"(meta|encrypted_data)":', _head(path)))
 
 
 def _head(path: str) -> bytes:
@@ -50,33 +56,56 @@ def header(path: str) -> backend.Header:
     return backend.header_of(prior_state(path, backend.HEAD_BYTES), path)
 
 
+def configuration(path: str) -> str:
+    """Unpack the configuration that it was made from. A module's folder is `m-` and its key."""
+    folder = scratch.path("plan")
+    with zipfile.ZipFile(path) as archive:
+        archive.extractall(folder, [n for n in archive.namelist() if n.startswith("tfconfig/")])
+    return os.path.join(folder, "tfconfig")
+
+
 class Summary(NamedTuple):
     backend: str
     workspace: str
-    taken: list[str]  # the addresses of the objects that it deletes, replaces or forgets
+    taken: list[PlannedChange]  # what it deletes, replaces or forgets
+    moves: bool  # whether it carries out a `moved` block
+    destroys: bool  # whether it was saved with -destroy
+    targets: list[str]
 
 
 def summary(path: str) -> Summary | None:
-    """A glance at the plan's protobuf, which needs no call. None where it cannot be read.
+    """A skim of the plan's protobuf, which needs no call. None where it cannot be read.
 
     The numbers are those of planfile.proto, and have been the same since 0.12.
     """
     try:
         plan = _fields(_member(path, "tfplan"))
         (place,) = map(_fields, plan[13])
-        taken = []
-        for change in map(_fields, plan[3]):
-            if _fields(change[9][0])[1] not in ([], [0], [1], [2], [3]):
-                # Before 0.15.4 the address is in parts, of which the type will do.
-                name = os.fsdecode(change[13][0] if change[13] else change[3][0] + b".x")
-                taken += (
-                    []
-                    if change[2] == [1] or re.search(r"(^|\.)(data|ephemeral)\.\w+\.", name)
-                    else [name]
-                )
-        return Summary(os.fsdecode(place[1][0]), os.fsdecode(place[3][0]), taken)
+        changes = list(map(_fields, plan[3]))
+        return (
+            Summary(
+                os.fsdecode(place[1][0]),
+                os.fsdecode(place[3][0]),
+                list(filter(None, map(_taken, changes))),
+                any(change[14] not in ([], change[13]) for change in changes),
+                plan[17] == [1],
+                list(map(os.fsdecode, plan[5])),
+            )
+            if plan[1] == [3]
+            else None
+        )
     except (ShimError, ValueError, IndexError, TypeError):
         return None
+
+
+def _taken(change: defaultdict[int, list[Any]]) -> PlannedChange | None:
+    (action,) = _fields(change[9][0])[1] or [0]
+    if action <= 3 or change[2] == [1]:  # nothing, create, read or update; or a data source
+        return None
+    # Before 0.15.4 the address is in parts, of which the type will do.
+    name = os.fsdecode(change[13][0] if change[13] else change[3][0] + b".x")
+    taken = PlannedChange(name, "delete" if action in (5, 6, 7) else "forget")
+    return None if taken.type in ("data", "ephemeral") else taken
 
 
 def _fields(data: bytes) -> defaultdict[int, list[Any]]:

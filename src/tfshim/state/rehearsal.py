@@ -15,7 +15,7 @@ from tfshim.plans import plan, planfile
 from tfshim.plans.plan import ResourceChange
 from tfshim.process.ask import answer, ask, early_variables, failure
 from tfshim.process.call import Call
-from tfshim.state import document
+from tfshim.state import document, stores
 from tfshim.state.document import State
 
 _OURS = ("-out", "-state", "-json", "-input", "-no-color", "-detailed-exitcode")
@@ -58,6 +58,8 @@ def _copy(state: State) -> tuple[str, str]:
 
 
 def _planned(call: Call, state: State) -> tuple[Call, str, bytes]:
+    if stores.encrypted(call):
+        raise ShimError("a rehearsal would store the encrypted state decrypted.")
     copy, marker = _copy(state)
     saved = os.path.join(os.path.dirname(copy), "rehearsal.tfplan")
     flags = ["-input=false", "-no-color", f"-out={saved}"]

@@ -107,7 +107,9 @@ def verified(call: Call, today: State, found: list[Found]) -> list[Found]:
 
 def put_back(state: State, found: list[Found]) -> State:
     present = compare.objects(state)
-    if taken := [item.name for item in found if item.name in present]:
+    things = {thing for thing in present.values() if thing.is_unique}
+    names = {*present, *map(_twin, present)}
+    if taken := [item.name for item in found if item.name in names or item.thing in things]:
         raise ShimError(f"{notes.listed(taken)} came into the state meanwhile. Run it again.")
     for backup in {id(item.backup): item.backup for item in found}.values():
         names = {item.name for item in found if item.backup is backup}

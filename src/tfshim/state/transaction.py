@@ -94,7 +94,7 @@ def _write(recorded: Operation, tracked: Tracked, step: Step) -> None:
         failure = error  # a backend can fail after it has stored the state, so look
     try:
         after = stored or store.read().state
-    except ShimError as error:
+    except (ShimError, OSError) as error:
         recorded.in_doubt = True
         problem = f"cannot tell whether the state was written: {failure or error}"
         raise ShimError(problem + recorded.where(tracked)) from None

@@ -10,7 +10,7 @@ from tfshim.cache import Inputs
 from tfshim.capabilities import HCL2, PROVIDER_SOURCES
 from tfshim.configuration import backend
 from tfshim.errors import ShimError
-from tfshim.guard import approval, patterns
+from tfshim.guard import approval, labels
 from tfshim.process.call import Call
 from tfshim.releases import installed
 from tfshim.state import compare, localfile, migration, rehearsal, stores
@@ -99,7 +99,8 @@ def _destroyed_by_the_next_plan(step: Step) -> list[str]:
             f"nothing was changed. Port the configuration, and pass variables after `--`. {error}"
         ) from None
     doomed = (change for change in changes if "delete" in change.change.actions)
-    return [f"{c.address} (in {call.workspace})" for c in doomed if not patterns.is_routine(c.type)]
+    lost = (change for change in doomed if labels.of_type(change.type) != labels.HARMLESS)
+    return [f"{change.address} (in {call.workspace})" for change in lost]
 
 
 def _keeps_the_format(step: Step) -> str:
