@@ -12,7 +12,7 @@ from typing import Any
 
 from plumbum import cli
 
-from tfshim import __version__, load_on_first_use, notes, program, terragrunt
+from tfshim import __version__, load_on_first_use, notes, prescan, program, terragrunt
 from tfshim.decision import Decision, decide
 from tfshim.errors import ShimError
 from tfshim.invocation.parse import flag, parse
@@ -83,7 +83,18 @@ class ProjectCommand(Command):
         """In a terragrunt unit, go where its Terraform runs. Returns its arguments for a plan."""
         if not terragrunt.is_unit(directory):
             return []
-        self.workplace = unit.workplace(unit.as_typed(directory))
+        try:
+            self.workplace = unit.workplace(unit.as_typed(directory))
+        except ShimError as error:
+            # Older releases of terragrunt run a unit with no `source` where it is.
+            if not any(
+                os.path.exists(os.path.join(directory, n))
+                for n in (".terraform", "terraform.tfstate")
+            ):
+                raise
+            notes.say(f"going on without terragrunt's inputs: {error}")
+            os.chdir(directory)
+            return []
         self.workplace.enter()
         return self.workplace.plan_args
 
@@ -120,10 +131,10 @@ class WritingCommand(ProjectCommand):
     def plan_call(self, args: tuple[str, ...]) -> Call:
         options = [arg for arg in args if arg.startswith("-chdir=")]
         own = [arg for arg in args if arg not in options]
-        if options or not terragrunt.is_unit("."):
+        if not terragrunt.is_unit(directory := prescan.chdir(options) or "."):
             return self.call(*options, "plan", *own)
-        typed = unit.anchored(own)
-        return self.call("plan", *self.enter_the_unit(), *typed)
+        typed = unit.anchored(own, directory)
+        return self.call("plan", *self.enter_the_unit(directory), *typed)
 
 
 def split_at_flags(args: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:

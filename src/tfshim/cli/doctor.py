@@ -52,6 +52,7 @@ class Doctor(ProjectCommand):
         try:
             return self._report(directory)
         finally:
+            self.workplace = None
             os.chdir(start)
             os.environ.clear()
             os.environ.update(environ)

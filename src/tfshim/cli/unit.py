@@ -81,13 +81,12 @@ def as_typed(directory: str) -> str:
     return typed if same else os.path.abspath(directory)
 
 
-def anchored(args: list[str]) -> list[str]:
-    """The files that these arguments of a plan name, as the unit's directory sees them."""
+def anchored(args: list[str], unit: str) -> list[str]:
+    """The arguments of a plan, with the files that the unit's directory has named in full."""
 
     def absolute(given: Flag, value: str) -> str:
-        return (
-            os.path.abspath(value) if given.name in INPUT_FLAGS and os.path.exists(value) else value
-        )
+        path = os.path.abspath(os.path.join(unit, value))
+        return path if given.name in INPUT_FLAGS and os.path.exists(path) else value
 
     return parse(["plan", *args]).with_values(absolute).arguments
 

@@ -36,7 +36,7 @@ def assess(
     policy = Policy(settings.allow, settings.protect, request, found.size)
     verdict = judge(found.changes, policy)
     # The state can only excuse a change, so it is read only where there is something to excuse.
-    if verdict.surprises and not (verdict.protected or found.lineage or offline):
+    if verdict.surprises and not (found.lineage or offline):
         found = reading.with_state(call, found, locked)
         verdict = judge(found.changes, policy._replace(size=found.size))
     if verdict.protected or not verdict.surprises:

@@ -51,7 +51,7 @@ def _has(*names: str) -> Callable[[Values], bool]:
 
 
 def _lacks(name: str) -> Callable[[Values], bool]:
-    return lambda values: name in values and not _has(name)(values)
+    return lambda values: not _has(name)(values)
 
 
 def _is(name: str, *wanted: str) -> Callable[[Values], bool]:

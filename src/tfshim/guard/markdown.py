@@ -4,7 +4,7 @@ import os
 import re
 from contextlib import suppress
 
-from tfshim import notes
+from tfshim import notes, terragrunt
 from tfshim.guard import report
 from tfshim.guard.assessment import Assessment
 from tfshim.process.call import Call
@@ -39,8 +39,9 @@ def add_to_the_job_summary(call: Call, judged: Assessment) -> None:
 
 def _place(call: Call) -> str:
     top = os.environ.get("GITHUB_WORKSPACE", "")
-    inside = top and call.directory.startswith(os.path.join(top, ""))
-    return os.path.relpath(call.directory, top) if inside else os.path.basename(call.directory)
+    directory = terragrunt.unit_of(call.directory) or call.directory
+    inside = top and directory.startswith(os.path.join(top, ""))
+    return os.path.relpath(directory, top) if inside else os.path.basename(directory)
 
 
 def _escaped(text: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from tfshim.guard import patterns
-from tfshim.output.plan_text import PlannedChange
+from tfshim.output.plan_text import PlannedChange, Values
 from tfshim.plans import plan
 
 _OWN_VALUES = ("self", "count", "each", "path", "terraform")
@@ -13,7 +13,7 @@ _OWN_VALUES = ("self", "count", "each", "path", "terraform")
 def read(document: "plan.Document") -> tuple[list[PlannedChange], int]:
     """The changes, and how many objects the state had."""
     before = list(_prior_objects(document.prior_state.values.root_module))
-    tainted = {name for name, found in before if found.tainted}
+    tainted = {name for name, found in before if found.tainted and not found.deposed_key}
     provisioned = set(_maybe_provisioned(document.configuration.root_module))
     # The attributes as they are stored, since an apply with no saved plan sees only those.
     stored = {(item.address, item.deposed): item.change.before for item in document.resource_drift}
@@ -32,14 +32,14 @@ def read(document: "plan.Document") -> tuple[list[PlannedChange], int]:
         )
         if change.destroys:
             values = plan.value(stored.get((item.address, item.deposed), item.change.before))
-            change = change._replace(values=values if isinstance(values, dict) else {})
+            change = change._replace(values=_mapping(values))
         if action in ("create", "delete"):
             known = plan.value(item.change.after if action == "create" else item.change.before)
             change = change._replace(traits=frozenset(map(hash, _leaves("", known))))
         if names := tuple(
             dict.fromkeys(str(path[0]) for path in item.change.replace_paths if path)
         ):
-            unknown = plan.value(item.change.after_unknown) or {}
+            unknown = _mapping(plan.value(item.change.after_unknown))
             waits = all("True" in str(unknown.get(name)) for name in names)
             change = change._replace(forcing=names, consequence=waits)
         changes.append(change)
@@ -65,6 +65,10 @@ def _action(item: "plan.ResourceChange") -> str:
     if "forget" in actions or actions == ["create"]:
         return "forget" if "forget" in actions else "create"
     return "move" if item.previous_address else ""
+
+
+def _mapping(value: Any) -> Values:
+    return value if isinstance(value, dict) else {}
 
 
 def _leaves(name: str, value: Any) -> Iterator[tuple[str, str]]:

@@ -11,7 +11,7 @@ from tfshim.guard import plan_json, stored
 from tfshim.guard.declarations import Declarations
 from tfshim.guard.verdict import Request
 from tfshim.invocation import address
-from tfshim.libraries import hashlib
+from tfshim.libraries import hashlib, msgspec
 from tfshim.output import plan_text
 from tfshim.output.plan_text import PlannedChange, PlanText
 from tfshim.plans import plan, planfile
@@ -67,7 +67,10 @@ def from_json(call: Call, data: bytes) -> Reading:
     document = plan.document(data)
     if document.errored:
         raise ShimError("this plan failed, so it is not complete. Plan again.")
-    changes, size = plan_json.read(document)
+    try:
+        changes, size = plan_json.read(document)
+    except (RecursionError, ValueError, msgspec.DecodeError):
+        raise ShimError("its values are damaged, or nested too deeply.") from None
     found = Reading(changes, Declarations(call), Request(), call.workspace, size=size)
     if terraform(document.terraform_version).has(EXPLAINS_EVERY_DELETION):
         return found._replace(request=Request(everything=plan_json.is_a_destroy(document)))

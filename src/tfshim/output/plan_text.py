@@ -4,6 +4,7 @@ Ids, map keys and messages are printed raw and can imitate any line. So every li
 like a change counts, as does the highest total: a false line can add an alarm, never hide one.
 """
 
+import itertools
 import re
 import zlib
 from collections import defaultdict
@@ -222,6 +223,6 @@ def possible_moves(changes: list[PlannedChange]) -> list[tuple[PlannedChange, Pl
     going = (change for change in changes if change.action == "delete" and not change.deposed)
     pairs = (
         (old, next((new for traits, new in coming[old.type].items() if traits <= old.traits), None))
-        for old in going
+        for old in itertools.islice(going, 500)  # the search is quadratic, and one pair will do
     )
     return [(old, new) for old, new in pairs if new]
