@@ -1,0 +1,38 @@
+import pytest
+
+from tests.fixes.helpers import NEW, split
+
+FILES = {"main.tf": 'variable "known" {}\n'}
+
+
+@pytest.mark.parametrize(
+    ("arrived", "meant", "names"),
+    [
+        ("plan -var build=7", "plan", "build"),
+        ("apply -var=a=1 -var known=2 -var b=3", "apply -var known=2", "a, b"),
+        ("import -var a=1 t.a id", "import t.a id", "a"),
+    ],
+)
+def test_mended(case, arrived, meant, names):
+    reason = f"dropped -var {names}, which the configuration does not declare"
+    assert case(NEW, arrived, FILES, TFSHIM_WRITTEN_FOR="0.11").rewritten == (split(meant), reason)
+
+
+@pytest.mark.parametrize(
+    ("version", "written_for", "line", "files"),
+    [
+        (NEW, "0.11", "plan -var known=1", FILES),
+        (NEW, "0.11", "plan -var no-value", FILES),
+        (NEW, "0.11", "plan -var known=1 -out=a=b", FILES),
+        (NEW, "0.11", "plan -var a=1", FILES | {"broken.tf": 'variable "b" {{'}),
+        (NEW, "0.11", "plan -var a=1", {}),
+        (NEW, "0.12", "plan -var a=1", FILES),
+        (NEW, "", "plan -var a=1", FILES),
+        ("0.11.14", "0.11", "plan -var a=1", FILES),
+    ],
+)
+def test_left_alone(case, version, written_for, line, files):
+    assert case(version, line, files, TFSHIM_WRITTEN_FOR=written_for).rewritten == (
+        split(line),
+        None,
+    )
