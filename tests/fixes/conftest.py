@@ -10,11 +10,11 @@ def case(here, monkeypatch, request):
 
     ANSWERS are the stand-in's, for the calls that the fix makes itself.
     """
-    own_id, printed = request.path.stem.removeprefix("test_").replace("_", "-"), []
+    fix_id, printed = request.path.stem.removeprefix("test_").replace("_", "-"), []
     monkeypatch.setattr(notes, "write", lambda *piece: printed.append(piece))
     monkeypatch.setenv("SHELL", "bash")
 
-    def make(version, line, files=None, answers=(), *, fix_id=own_id, **env):
+    def make(version, line, files=None, answers=(), **env):
         for name, value in env.items():
             monkeypatch.setenv(name, value)
         return Case(fix_id, here.write(files or {}).standin(version, answers), printed, line)

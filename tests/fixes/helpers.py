@@ -128,7 +128,10 @@ class Case:
         fix = catalogue.load(self.id)
         self.state = stores.source(self.call).read().state
         applies = fix.outlasts_its_releases or fix.covers(self.call.binary)
-        return fix.examine(self.call, self.state) if applies else []
+        found = fix.examine(self.call, self.state) if applies else []
+        return [
+            f._replace(problem=self._tidy(f.problem), advice=self._tidy(f.advice)) for f in found
+        ]
 
     def repaired(self):
         """The one problem that is found, and the resources after its edit."""

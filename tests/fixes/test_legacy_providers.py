@@ -1,0 +1,65 @@
+import pytest
+
+from tests.builders import state_of
+from tests.fixes.helpers import NEW, STATE, TOFU, ran
+
+INVALID = "Invalid legacy provider address"
+
+
+def using(*providers):
+    state = state_of(*(f"t.r{n}" for n in range(len(providers))))
+    for entry, provider in zip(state["resources"], providers, strict=True):
+        entry["provider"] = provider
+    return {STATE: state}
+
+
+@pytest.mark.parametrize(
+    ("version", "line", "error", "command"),
+    [
+        (NEW, "init", INVALID, "terraform init"),
+        ("0.13.0", "plan", "Could not load registry.terraform.io/-/aws", "terraform init"),
+        (TOFU, "-chdir=. apply", INVALID, "tofu -chdir=. init"),
+    ],
+)
+def test_explained(case, version, line, error, command):
+    assert case(version, line).explanation(ran(1, error)) == (
+        "this workspace's state is from 0.12 or older. Run `tfshim repair`, which upgrades it, "
+        f"and then `{command}`."
+    )
+
+
+@pytest.mark.parametrize(
+    ("version", "ended"),
+    [
+        (NEW, ran(1, "Could not load registry.terraform.io/hashicorp/aws")),
+        (NEW, ran(0, stdout=INVALID)),
+        ("0.12.31", ran(1, INVALID)),
+    ],
+)
+def test_not_explained(case, version, ended):
+    assert case(version, "init").explanation(ended) is None
+
+
+@pytest.mark.parametrize(
+    ("providers", "kinds"),
+    [
+        (["provider.null", "module.m.provider.aws.west"], "aws, null"),
+        (['provider["registry.terraform.io/-/aws"]', 'provider["example.com/x/null"]'], "aws"),
+    ],
+)
+def test_found(case, providers, kinds):
+    (found,) = case(NEW, "plan", using(*providers)).findings()
+    problem = f"the state has legacy provider addresses for {kinds}"
+    assert (found.problem, found.upgrades, found.edit) == (problem, True, None)
+
+
+@pytest.mark.parametrize(
+    ("version", "provider"),
+    [
+        (NEW, 'provider["example.com/x/null"].alias'),
+        (NEW, "provider.terraform"),
+        ("0.12.31", "provider.null"),
+    ],
+)
+def test_not_found(case, version, provider):
+    assert case(version, "plan", using(provider)).findings() == []
