@@ -11,13 +11,18 @@ from tests import catalogue_page
 from tests.builders import call_of, state_of
 from tests.sandbox import notes, ok
 from tfshim import catalogue, fixes
-from tfshim.output import result
 from tfshim.plans import plan
 
 
 def test_each_file_is_listed_under_its_own_name():
     files = [path.stem.replace("_", "-") for path in Path(fixes.__file__).parent.glob("[a-z]*.py")]
     assert sorted(files) == sorted(catalogue.load(name).id for name in catalogue.FILES)
+
+
+def test_each_fix_has_its_test_file():
+    modules = {path.stem for path in Path(fixes.__file__).parent.glob("[a-z]*.py")}
+    tested = {path.stem.removeprefix("test_") for path in Path(__file__).parent.glob("test_*.py")}
+    assert tested - {"catalogue", "hints"} == modules
 
 
 def test_the_documented_catalogue_is_current():
@@ -65,49 +70,3 @@ def test_a_plan_loses_its_lineage_only_where_show_then_skips_its_check(here, ver
     call, path = call_of(version, "plan"), here.standin(version).bare_path
     plan.shown(call._replace(binary=call.binary._replace(path=path)), "p")
     assert (here.calls()[0]["argv"][-1] == "p") is same
-
-
-@pytest.mark.parametrize(
-    ("fix_id", "version", "error", "advice"),
-    [
-        ("known-errors", "0.12.29", "openpgp: signature made by unknown entity", "pin 0.12.31"),
-        ("known-errors", "0.12.31", "openpgp: signature made by unknown entity", None),
-        ("known-errors", "1.5.7", "openpgp: signature made by unknown entity", None),
-        ("known-errors", "1.6.0", "openpgp: key expired", "pin 1.6.6"),
-        ("known-errors", "tofu-1.6.0", "openpgp: key expired", None),
-        ("known-errors", "1.10.1", "Can't change variable when applying a saved plan", "1.10.5"),
-        ("known-errors", "1.10.2", "Can't change variable when applying a saved plan", None),
-        (
-            "known-errors",
-            "1.5.7",
-            "state data in S3 does not have the expected\ncontent",
-            "Restore",
-        ),
-        (
-            "known-errors",
-            "1.5.7",
-            "hashicorp/template v2.2.0 does not have a package available",
-            "templatefile",
-        ),
-        (
-            "known-errors",
-            "1.5.7",
-            "resource temporarily unavailable Lock Info: ID: a Path: b",
-            None,
-        ),
-        ("plugin-cache-race", "1.5.7", "open provider: text file busy", "TF_PLUGIN_CACHE_DIR"),
-        ("plugin-cache-race", "1.5.7", "the cached package for x does not match", None),
-    ],
-)
-def test_explanations(here, fix_id, version, error, advice):
-    fix = catalogue.load(fix_id)
-    said = fix.explain(call_of(version, "init"), result.read(1, b"", f"Error: {error}".encode()))
-    assert advice in said if advice else said is None
-
-
-@pytest.mark.parametrize(
-    ("version", "kept"), [("0.14.11", True), ("0.15.0", False), ("1.0.9", False), ("1.0.10", True)]
-)
-def test_a_flag_that_left_and_came_back(version, kept):
-    fix = catalogue.load("removed-flags")
-    assert (fix.rewrite(call_of(version, "init", "-lock=true")) is None) is kept
