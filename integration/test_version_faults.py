@@ -25,10 +25,18 @@ def test_a_plan_that_ignores_its_var_file(on):
     for extra in ((), ("-json",)):
         ok(project.shim(*args, *extra), 1)
         assert not (project.dir / "p").exists()
+    assert ok(project.write({"missing": ""}).shim(*args)).stderr == "" and project.read("p")
+
+
+def test_an_apply_without_its_var_file_writes_no_state(on):
+    project = on("1.15.5").write(ONE).init()
     ok(project.shim(*APPLY, "-var-file=missing"), 1)
     assert not (project.dir / "terraform.tfstate").exists()
-    assert ok(project.write({"missing": ""}).shim(*args)).stderr == "" and project.read("p")
-    assert notes(ok(on("1.9.8").write(ONE).init().shim(*args), 1)) == []
+
+
+def test_a_release_that_stops_without_its_var_file_is_left_alone(on):
+    project = on("1.9.8").write(ONE).init()
+    assert notes(ok(project.shim("plan", "-var-file=missing", "-out=p"), 1)) == []
 
 
 def test_a_refresh_that_ignores_its_var_file(on):
@@ -125,6 +133,9 @@ def test_a_newer_binary_does_not_lock_the_old_one_out(on):
     assert "tfshim pin 0.12.19" in refusal.stderr and project.state() == old
     ok(project.shim(*APPLY, TFSHIM_APPROVE=approval(refusal)))
     assert project.state()["terraform_version"] == "0.12.31"
+
+
+def test_a_state_that_its_writer_can_still_read_is_written_freely(on):
     assert ok(on("1.3.9").applied(ONE).use("1.15.5").init().shim(*APPLY)).stderr == ""
 
 
@@ -139,6 +150,10 @@ def test_variables_with_a_saved_plan(on, version):
     for other in ("s=other", "l=[3, 2]", "typo=1"):
         ok(project.shim("apply", "-var", other, "p"), 1)
     assert "1 added" in ok(project.shim("apply", *given, "p")).stdout
+
+
+def test_variables_stay_where_a_saved_plan_takes_them(on):
+    given = ("-var", "s=a b", "-var-file=v.tfvars")
     assert "-var" in on("1.15.5").write({"p": "PK"}).explain("apply", *given, "p")["argv"]
 
 
@@ -171,14 +186,15 @@ def test_state_flag_with_a_saved_plan(on, version, planner):
     assert ok(project.shim("apply", "p")).stderr == ""
 
 
-def test_a_targeted_apply_over_stale_state(on):
-    def drifted(version):
-        extra = 'resource "local_file" "f" {\n  filename = "f"\n  content = "x"\n}\n'
-        project = on(version).stale(extra + 'resource "random_id" "more" {\n  byte_length = 2\n}\n')
-        (project.dir / "f").unlink()
-        return project.write({"new.tf": ""})
+def drifted(project):
+    extra = 'resource "local_file" "f" {\n  filename = "f"\n  content = "x"\n}\n'
+    project.stale(extra + 'resource "random_id" "more" {\n  byte_length = 2\n}\n')
+    (project.dir / "f").unlink()
+    return project.write({"new.tf": ""})
 
-    project, target = drifted("1.3.9"), "-target=local_file.f"
+
+def test_a_targeted_apply_over_stale_state(on):
+    project, target = drifted(on("1.3.9")), "-target=local_file.f"
     before = project.read()
     ok(project.bare(*APPLY, target), 1)
     assert (
@@ -186,7 +202,10 @@ def test_a_targeted_apply_over_stale_state(on):
     )
     assert "Error" not in ok(project.shim(*APPLY, target)).stderr
     project.assert_clean()
-    assert notes(ok(drifted("1.5.7").shim(*APPLY, target))) == []
+
+
+def test_a_release_that_copes_with_stale_state_is_left_alone(on):
+    assert notes(ok(drifted(on("1.5.7")).shim(*APPLY, "-target=local_file.f"))) == []
 
 
 @pytest.mark.parametrize(("failures", "status", "expected"), [(1, 503, 0), (9, 404, 1)])
@@ -243,6 +262,9 @@ def test_state_from_a_newer_release_is_explained(on):
     project = on("0.13.7").applied(ONE)
     assert "tfshim pin 0.13.7" in explained(project.use("0.12.31").shim("plan"))
     assert "tfshim pin 0.13.7" in explained(ok(project.use("0.11.14").shim("state", "list")))
+
+
+def test_0_11_lists_its_own_state_without_a_word(on):
     assert ok(on("0.11.14").applied(ONE).shim("state", "list")).stderr == ""
 
 
@@ -253,34 +275,59 @@ def test_checkable_kind_is_explained(on):
     assert ok(project.use("1.5.7").shim("plan")).stderr == ""
 
 
-def test_known_errors_are_explained(on, http):
-    project = on("1.15.5").write({"backend.tf": http.block()}).applied(ONE)
-    http.lock = json.dumps({"ID": "abc-1", "Operation": "apply"}).encode()
-    held = http.lock
-    assert re.search(r"`terraform force-unlock [\w-]+`", explained(project.shim("plan")))
+@pytest.fixture
+def remote(on, http):
+    return on("1.15.5").write({"backend.tf": http.block()}).applied(ONE)
+
+
+def test_a_held_lock_is_explained_and_stays(remote, http):
+    http.lock = held = json.dumps({"ID": "abc-1", "Operation": "apply"}).encode()
+    assert re.search(r"`terraform force-unlock [\w-]+`", explained(remote.shim("plan")))
     assert http.lock == held
-    http.lock, state = None, http.state
 
-    newer = json.loads(json.dumps(state).replace('"schema_version": 0', '"schema_version": 9'))
-    http.state = newer
-    assert "init -upgrade" in explained(project.shim("plan"))
-    http.state = json.loads(json.dumps(state).replace('null\\"]"', 'null\\"].gone"'))
-    assert "provider block" in explained(project.write("").shim("plan"))
-    http.state = state
+
+def test_state_from_a_newer_provider_is_explained(remote, http):
+    http.state = json.loads(
+        json.dumps(http.state).replace('"schema_version": 0', '"schema_version": 9')
+    )
+    assert "init -upgrade" in explained(remote.shim("plan"))
+
+
+def test_a_provider_block_that_is_gone_is_explained(remote, http):
+    http.state = json.loads(json.dumps(http.state).replace('null\\"]"', 'null\\"].gone"'))
+    assert "provider block" in explained(remote.write("").shim("plan"))
+
+
+def test_a_changed_backend_is_explained(remote):
     changed = ("init", "-input=false", "-backend-config=retry_max=1")
-    assert "-reconfigure" in explained(project.shim(*changed))
+    assert "-reconfigure" in explained(remote.shim(*changed))
 
-    lock = project.write(ONE).read(".terraform.lock.hcl").decode()
+
+def test_a_wrong_checksum_is_explained(on):
+    project = on("1.15.5").write(ONE).init()
+    lock = project.read(".terraform.lock.hcl").decode()
     project.write({".terraform.lock.hcl": re.sub(r"h1:.{4}", "h1:AAAA", lock)})
     assert "providers lock" in explained(project.shim("init"))
-    assert notes(ok(project.write("nonsense").shim("plan"), 1)) == []
 
 
-def test_more_known_errors_are_explained(on):
+def test_an_unknown_error_is_not_explained(on):
+    assert notes(ok(on("1.15.5").write("nonsense").shim("plan"), 1)) == []
+
+
+def test_state_from_opentofu_is_explained(on):
     project = on(TOFU).applied(ONE).write("").use("1.15.5")
     assert "replace-provider" in explained(project.shim("init", f"-plugin-dir={project.tmp}"))
+
+
+def test_an_empty_plugin_directory_is_explained(on):
     project = on("1.15.5").write(ONE)
     assert "providers mirror" in explained(project.shim("init", f"-plugin-dir={project.tmp}"))
-    assert "digit" in explained(project.write('resource "null_resource" "1a" {}').shim("init"))
+
+
+def test_a_name_that_starts_with_a_digit_is_explained(on):
+    assert "digit" in explained(on("1.15.5").write('resource "null_resource" "1a" {}').shim("init"))
+
+
+def test_the_s3_backends_role_arn_is_explained(on):
     s3 = 'terraform {\n  backend "s3" {\n    role_arn = "x"\n  }\n}\n'
-    assert "assume_role" in explained(project.write(s3).shim("init", "-input=false"))
+    assert "assume_role" in explained(on("1.15.5").write(s3).shim("init", "-input=false"))
