@@ -9,6 +9,7 @@ from integration.binaries import TOFU
 from integration.project import Project
 from tests.sandbox import notes, ok
 
+VARIABLE = 'variable "v" {\n  default = 1\n}\n'
 STEPS = [
     "init -get-plugins=false -verify-plugins=false .",
     "init -lock=true .",
@@ -40,7 +41,9 @@ def run_job(project, run, dialect, steps=STEPS):
 @pytest.fixture(scope="module")
 def in_2018(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("old"), "0.11.14")
-    return run_job(project, project.bare, "0.11")
+    done = run_job(project, project.bare, "0.11")
+    assert [step for step, status, _ in done if status] == ["output missing", "output name"]
+    return done
 
 
 @pytest.mark.parametrize("version", ["1.15.5", TOFU])
@@ -48,10 +51,9 @@ def test_every_step_ends_as_it_did(on, in_2018, version):
     project = on(version)
     assert run_job(project, project.bare, "0.12", STEPS[:1]) == [(STEPS[0], 1, "")]
     assert run_job(project, project.shim, "0.12") == in_2018
-    assert [status for _, status, _ in in_2018].count(0) == len(STEPS) - 2
 
 
-def test_outputs_as_0_13_printed_them_and_todays_scripts_left_alone(on):
+def test_outputs_are_as_0_13_printed_them_only_for_its_scripts(on):
     config = 'output "s" {\n  value = "a\\nb"\n}\n'
     config += 'output "m" {\n  value = { k = [1.5, "é\\"", true, [], { n = 12 }] }\n}\n'
     old, new = on("0.13.7").applied(config), on("1.15.5").applied(config)
@@ -59,29 +61,52 @@ def test_outputs_as_0_13_printed_them_and_todays_scripts_left_alone(on):
         expected = ok(old.bare("output", *args)).stdout
         assert new.shim("output", *args, TFSHIM_WRITTEN_FOR="0.13").stdout == expected
         assert new.shim("output", *args).stdout == new.bare("output", *args).stdout
-    for args in (["plan", "-var", "typo=1"], ["state", "rm", "null_resource.gone"]):
-        assert notes(ok(new.shim(*args), 1)) == []
 
 
-def test_what_has_no_equivalent_is_refused_and_flags_that_work_are_kept(on):
-    project = on("1.3.9").applied(
-        {"main.tf": 'variable "v" {\n default = 1\n}', "infra/main.tf": ""}
-    )
-    assert "-chdir=infra" in ok(project.shim("plan", "infra"), 77).stderr
-    assert "provider =" in ok(project.shim("import", "-provider=a.b", "a.b", "c"), 77).stderr
+@pytest.mark.parametrize("line", ["plan -var typo=1", "state rm null_resource.gone"])
+def test_the_mistakes_of_todays_scripts_still_fail(on, line):
+    project = on("1.15.5").applied('output "o" {\n  value = 1\n}\n')
+    assert notes(ok(project.shim(*line.split()), 1)) == []
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [("plan infra", "-chdir=infra"), ("import -provider=a.b a.b c", "provider =")],
+)
+def test_what_has_no_equivalent_is_refused(on, line, advice):
+    project = on("1.3.9").write({"main.tf": VARIABLE, "infra/main.tf": ""})
+    assert advice in ok(project.shim(*line.split()), 77).stderr
+
+
+def test_validate_with_a_variable(on):
+    project = on("1.3.9").write(VARIABLE)
     ok(project.bare("validate", "-var", "v=2"), 1)
     ok(project.shim("validate", "-var", "v=2"))
+
+
+def test_a_plan_of_a_plan_shows_it(on):
+    project = on("1.3.9").applied(VARIABLE)
     ok(project.bare("plan", "-out=p"))
     assert ok(project.shim("plan", "p")).stdout == project.bare("show", "p").stdout
-    assert project.explain("destroy", "-force=false")["argv"] == ["destroy", "-auto-approve=false"]
-    for version, line in (
+
+
+def test_a_renamed_flag_keeps_its_value(on):
+    argv = on("1.3.9").explain("destroy", "-force=false")["argv"]
+    assert argv == ["destroy", "-auto-approve=false"]
+
+
+@pytest.mark.parametrize(
+    ("version", "line"),
+    [
         ("1.15.5", "validate -var v=2"),
         ("1.15.5", "init -lock=true"),
         ("1.15.5", "state push -force s"),
         ("0.13.7", "destroy -force ."),
         ("0.11.14", "taint -module=a b.c.1"),
-    ):
-        assert project.use(version).explain(*line.split())["argv"] == line.split()
+    ],
+)
+def test_flags_that_work_are_kept(on, version, line):
+    assert on(version).write(VARIABLE).explain(*line.split())["argv"] == line.split()
 
 
 def test_backup_flag_on_a_remote_backend(on, http):
