@@ -8,14 +8,27 @@ from tests.builders import state_of
 from tests.sandbox import ASK, notes, ok
 
 CASES = recorded.load("leftover-*")
-APPLIES = [
-    pytest.param(case, step, id=f"{name}-{step['name']}")
-    for name, case in CASES.items()
-    for step in case["steps"]
-    if step["argv"][0] in ("apply", "destroy")
-]
 REAL = str(binaries.terraform("0.12.31"))
 FAILING = CASES["leftover-dependent@0.12.19"]
+BUG = "this is a bug in Terraform"
+
+
+def applies(wanted):
+    return [
+        pytest.param(case, step, id=f"{name}-{step['name']}")
+        for name, case in CASES.items()
+        for step in case["steps"]
+        if step["argv"][0] in ("apply", "destroy") and wanted(step)
+    ]
+
+
+SOUND = applies(lambda step: BUG not in step["stderr"])
+LEFTOVERS = applies(lambda step: BUG in step["stderr"] and step["version"] == "0.12.19")
+FALSE_ERRORS = applies(lambda step: BUG in step["stderr"] and step["version"] != "0.12.19")
+
+
+def recorded_end(step):
+    return step.get("after") or step["before"]
 
 
 def replay(project, case, step, backend=None, **changes):
@@ -37,26 +50,35 @@ def without_module_husks(state):
     return [r for r in resources(state) if r["instances"] or "module" not in r]
 
 
-@pytest.mark.parametrize(("case", "step"), APPLIES)
-def test_every_recording_ends_well(on, case, step):
+@pytest.mark.parametrize(("case", "step"), SOUND)
+def test_a_recording_without_the_fault_ends_as_it_did(on, case, step):
     project = on("0.12.31")
     done = replay(project, case, step)
-    recorded_end = step.get("after") or step["before"]
-    if "this is a bug in Terraform" not in step["stderr"]:
-        assert (done.returncode, done.stdout) == (step["exit"], step["stdout"])
-        assert project.state()["resources"] in (
-            recorded_end["resources"],
-            [r for r in recorded_end["resources"] if r["instances"] or "module" not in r],
-        )
-        return
+    assert (done.returncode, done.stdout) == (step["exit"], step["stdout"])
+    entries = recorded_end(step)["resources"]
+    pruned = [r for r in entries if r["instances"] or "module" not in r]
+    assert project.state()["resources"] in (entries, pruned)
+
+
+def assert_completed(project, step, done):
     assert "complete!" in ok(done).stdout
     assert "Error" not in done.stderr
     assert [call["command"] for call in project.calls()].count(step["argv"][0]) == 1
-    if step["version"] == "0.12.19":
-        assert resources(project.state()) == without_module_husks(recorded_end)
-    else:
-        assert project.state() == recorded_end
-        assert "module.m was false: it still exists" in done.stderr
+
+
+@pytest.mark.parametrize(("case", "step"), LEFTOVERS)
+def test_what_0_12_19_left_is_pruned(on, case, step):
+    project = on("0.12.31")
+    assert_completed(project, step, replay(project, case, step))
+    assert resources(project.state()) == without_module_husks(recorded_end(step))
+
+
+@pytest.mark.parametrize(("case", "step"), FALSE_ERRORS)
+def test_a_false_error_is_dropped_and_the_state_stays(on, case, step):
+    project = on("0.12.31")
+    assert_completed(project, step, done := replay(project, case, step))
+    assert project.state() == recorded_end(step)
+    assert "module.m was false: it still exists" in done.stderr
 
 
 def test_prints_what_terraform_withheld(on):
@@ -113,7 +135,7 @@ def test_a_guarded_apply_behind_a_wrapper_still_ends_mended(on):
     assert resources(project.state()) == without_module_husks(step["after"])
 
 
-def test_and_so_does_one_that_asks(on):
+def test_a_guarded_apply_that_asks_still_ends_mended(on):
     step, project = FAILING["steps"][0], on("0.12.31")
     project.write(FAILING["configs"][1] | {"terraform.tfstate": step["before"]})
     project.write(

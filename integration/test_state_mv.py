@@ -19,6 +19,13 @@ OLD = [
     for step in case["steps"]
     if step["argv"][:2] == ["state", "mv"] and step["version"] not in binaries.RELEASES
 ]
+CURRENT = [
+    pytest.param(name, step, id=f"{name}-{step['name']}")
+    for name, case in CASES.items()
+    for step in case["steps"]
+    if step["argv"][:2] == ["state", "mv"] and name.split("@")[1] in binaries.RELEASES
+]
+NEW_TARGET = CASES["mv-single-to-key-new@0.12.17"]["steps"][0]
 
 
 def upgrading(project, step):
@@ -45,33 +52,37 @@ def test_every_recording_ends_as_on_the_fixed_release(on, step):
     assert "Error" not in done.stderr
 
 
-@pytest.mark.parametrize("name", [n for n in CASES if n.split("@")[1] in binaries.RELEASES])
-def test_sources_that_every_release_refuses(on, name):
-    for step in CASES[name]["steps"]:
-        if step["argv"][:2] != ["state", "mv"]:
-            continue
-        project = on(step["version"]).write({"terraform.tfstate": step["before"]})
-        source, destination = step["argv"][-2:]
-        before = project.ids()
-        if step["exit"]:
-            ok(project.bare(*step["argv"]), 1)
-        first = before.get("null_resource.a") or before.get("null_resource.a[0]")
-        if "whole2" in name or destination in before:  # the user's mistake
-            assert notes(ok(upgrading(project, step), 1)) == [] and project.ids() == before
-        else:
-            ok(upgrading(project, step))
-            assert project.ids()[destination] == first and len(project.ids()) == len(before), source
+@pytest.mark.parametrize(("name", "step"), CURRENT)
+def test_sources_that_every_release_refuses(on, name, step):
+    project = on(step["version"]).write({"terraform.tfstate": step["before"]})
+    destination, before = step["argv"][-1], project.ids()
+    if step["exit"]:
+        ok(project.bare(*step["argv"]), 1)
+    first = before.get("null_resource.a") or before.get("null_resource.a[0]")
+    if "whole2" in name or destination in before:  # the user's mistake
+        assert notes(ok(upgrading(project, step), 1)) == [] and project.ids() == before
+    else:
+        ok(upgrading(project, step))
+        assert project.ids()[destination] == first and len(project.ids()) == len(before)
 
 
-def test_backup_flag_and_a_move_that_fails(on):
-    step = CASES["mv-single-to-key-new@0.12.17"]["steps"][0]
-    project = on("0.12.31").write({"terraform.tfstate": step["before"]})
-    project.standin("0.12.17", {"state mv": recorded.answer(step)}, REAL)
-    before = project.read()
-    ok(project.shim("state", "mv", "null_resource.a", 'other_type.b["k"]'), 1)
-    assert project.read() == before
-    ok(project.shim("state", "mv", "-backup=b", *step["argv"][-2:]))
-    assert project.read("b") == before
+@pytest.fixture
+def refusing(on):
+    """A project whose Terraform refuses every new target."""
+    project = on("0.12.31").write({"terraform.tfstate": NEW_TARGET["before"]})
+    return project.standin("0.12.17", {"state mv": recorded.answer(NEW_TARGET)}, REAL)
+
+
+def test_a_move_that_fails_changes_nothing(refusing):
+    before = refusing.read()
+    ok(refusing.shim("state", "mv", "null_resource.a", 'other_type.b["k"]'), 1)
+    assert refusing.read() == before
+
+
+def test_the_backup_flag_is_heeded(refusing):
+    before = refusing.read()
+    ok(refusing.shim("state", "mv", "-backup=b", *NEW_TARGET["argv"][-2:]))
+    assert refusing.read("b") == before
 
 
 @pytest.mark.parametrize("version", ["0.12.31", "1.15.5"])
