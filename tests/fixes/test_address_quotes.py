@@ -50,6 +50,7 @@ def test_mended(case, arrived, meant, using):
         (NEW, "plan -target=t.k[$KEY]"),
         (NEW, "import t.n t.k[x]"),
         ("0.11.14", "state rm t.k[x]"),
+        (NEW, 'plan│-out│t.k["a│b"]'),
     ],
 )
 def test_left_alone(case, version, line):

@@ -45,3 +45,9 @@ def test_left_alone(case, name, encoding):
 @pytest.mark.parametrize("status", [0, 2])
 def test_a_run_that_succeeded_is_not_explained(case, status):
     assert case(NEW, "plan", {"main.tf": "{}".encode("utf-16")}).explanation(ran(status)) is None
+
+
+@pytest.mark.parametrize("ended", [ran(1), ran(0, "Invalid character")])
+def test_either_sign_of_a_failure_is_enough(case, ended):
+    plan = case(NEW, "plan", {"main.tf": "{}".encode("utf-16")})
+    assert plan.explanation(ended) == ". ".join(problem("main.tf", "main.tf"))

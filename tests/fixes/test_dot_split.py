@@ -2,6 +2,8 @@ import pytest
 
 from tests.fixes.helpers import NEW, PROJECT, split
 
+FILES = PROJECT | {"prod.env": "", ".env": "", ".other": ""}
+
 
 @pytest.mark.parametrize(
     ("arrived", "meant", "flags"),
@@ -20,11 +22,17 @@ from tests.fixes.helpers import NEW, PROJECT, split
         ),
         ("plan -out= .new", "plan -out=.new", "-out"),
         ("-chdir= ./far plan", "-chdir=./far plan", "-chdir"),
+        ("plan -var-file=prod .env", "plan -var-file=prod.env", "-var-file"),
+        ("plan -out=tf .tfplan", "plan -out=tf.tfplan", "-out"),
+        ("apply -state=new .tfstate", "apply -state=new.tfstate", "-state"),
+        ("plan -out=far/ ../p", "plan -out=far/../p", "-out"),
+        ("init -plugin-dir= .terraform", "init -plugin-dir=.terraform", "-plugin-dir"),
+        ('plan│-target=t│.k["a│b"]', 'plan│-target=t.k["a b"]', "-target"),
     ],
 )
 def test_mended(case, arrived, meant, flags):
     reason = f"joined {flags}, which the shell split at a dot"
-    assert case(NEW, arrived, PROJECT).rewritten == (split(meant), reason)
+    assert case(NEW, arrived, FILES).rewritten == (split(meant), reason)
 
 
 @pytest.mark.parametrize(
@@ -47,7 +55,13 @@ def test_mended(case, arrived, meant, flags):
         "plan│-var-file=prod.tfvars│.x",
         "plan -out=p ../elsewhere",
         "plan -lock=false .x",
+        "plan -out=p extra",
+        "plan -out=p .other",
+        "plan -var-file=bare .x",
+        "apply -target=t .env",
+        "plan -target=t ./x",
+        "plan -out=p extra .x",
     ],
 )
 def test_left_alone(case, line):
-    assert case(NEW, line, PROJECT).rewritten == (split(line), None)
+    assert case(NEW, line, FILES | {"bare": ""}).rewritten == (split(line), None)

@@ -55,3 +55,7 @@ def test_an_approval_holds_for_one_file(case):
     (first := case(NEW, "apply", {NAME: ERRORED})).refusal()
     assert case(NEW, "apply", TFSHIM_APPROVE=first.code).refusal() is None
     assert case(NEW, "apply", {NAME: BEHIND}, TFSHIM_APPROVE=first.code).refusal()
+
+
+def test_nothing_is_found_without_the_file(case):
+    assert case(NEW, "plan", {STATE: BEHIND}).findings() == []

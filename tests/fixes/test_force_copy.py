@@ -98,6 +98,7 @@ def test_an_input_that_declines_is_passed_on(case, stdin, path, answer):
 )
 def test_left_alone(case, stdin, flags):
     stdin.write(b"yes\n")
+    stdin.close()
     alike = case(NEW, f"init {flags}", FILES)
     assert (alike.reason, alike.refusal(), os.read(0, 9)) == (None, None, b"yes\n")
 
@@ -106,3 +107,18 @@ def test_an_approval_holds_for_one_destination(case):
     (first := case(NEW, f"init -force-copy {TO}prod", FILES)).refusal()
     assert case(NEW, f"init -force-copy {TO}prod", TFSHIM_APPROVE=first.code).refusal() is None
     assert case(NEW, f"init -force-copy {TO}staging", TFSHIM_APPROVE=first.code).refusal()
+
+
+@posix
+@pytest.mark.parametrize(
+    ("flag", "reason"), [("-migrate-state", None), ("-force-copy", OVERWRITES)]
+)
+def test_a_person_at_a_terminal_decides_if_terraform_asks(case, monkeypatch, flag, reason):
+    monkeypatch.setattr(os, "isatty", lambda descriptor: descriptor == 0)
+    assert case(NEW, f"init {flag} {TO}prod", FILES).refusal() == reason
+
+
+def test_force_copy_never_reads_the_input(case, stdin):
+    stdin.write(b"no\n")
+    stdin.close()
+    assert (case(NEW, f"init -force-copy {TO}prod", FILES).reason, os.read(0, 9)) == (None, b"no\n")

@@ -30,6 +30,9 @@ def test_mended(case, arrived, meant):
         "plan '-no-such-flag'",
         "-chdir='missing' plan",
         "show 'missing'",
+        "plan -target='a=b'",
+        "workspace new 'prod.tfvars'",
+        "show '.plan' more",
     ],
 )
 def test_left_alone(case, line):

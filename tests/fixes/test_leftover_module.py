@@ -123,6 +123,8 @@ def test_gives_up_without_proof(case, version, files, error, reason):
         ("0.12.11", "apply p", ran(1, LEFTOVER)),
         ("0.12.18", "apply p", ran(1, LEFTOVER)),
         ("0.12.20", "apply p", ran(1, LEFTOVER)),
+        ("0.12.19", "apply p", ran(2, LEFTOVER)),
+        ("0.12.10", "apply", ran()),
     ],
 )
 def test_left_alone(case, version, line, ended):

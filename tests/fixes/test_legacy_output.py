@@ -68,6 +68,8 @@ def test_a_missing_output(case, written_for, outputs, status):
         (NEW, "", "output s", SHOWN),
         ("0.13.7", "0.13", "output s", SHOWN),
         ("0.11.14", "0.11", "output s", SHOWN),
+        (NEW, "0.11", "output s", {"output -json": {"stdout": "Warning: No outputs found"}}),
+        (NEW, "0.11", "output s", {"output -json": SHOWN["output -json"] | {"exit": 1}}),
     ],
 )
 def test_left_alone(case, version, written_for, line, answers):

@@ -17,6 +17,13 @@ LINE_ENDING = "the last argument ends in a carriage return; save the script with
         ("plan│-var⍽s=a⍽b", "plan│-var│s=a⍽b"),
         ("plan│-var-file=prod.tfvars⍽-no‑color", "plan│-var-file=prod.tfvars│-no-color"),
         ("init\r", "init"),
+        ("plan -out=p⍽–lock=false", "plan -out=p -lock=false"),
+        ("plan -out=p⍽", "plan -out=p"),
+        ("apply -var-file=prod.tfvars⍽p", "apply -var-file=prod.tfvars p"),
+        ("import t.n⍽id", "import t.n id"),
+        ("state rm t.a t.b\r", "state rm t.a t.b"),
+        ("init -backend-config=b.hcl\r", "init -backend-config=b.hcl"),
+        ("plan -no-color –lock=false", "plan -no-color -lock=false"),
     ],
 )
 def test_mended(case, arrived, meant):
@@ -37,6 +44,10 @@ def test_a_carriage_return_that_must_stay_is_reported(case, line):
         "plan –no-such-flag",
         "plan -out=a–b",
         "init -backend-config=key=a⍽b",
+        'state rm t.k["a⍽b"]',
+        "plan -out=new⍽name",
+        "plan -var a⍽b",
+        "state rm t.a –lock=false",
     ],
 )
 def test_left_alone(case, line):

@@ -99,6 +99,9 @@ def test_refused(case, version, line, flag, advice):
         (NEW, "state mv -backup=b t.a t.b", {}),
         (NEW, "state mv -state=s -backup=b t.a t.b", REMOTE),
         ("1.0.11", "state mv -backup=b t.a t.b", REMOTE),
+        ("1.0.9", "plan -lock=true", {}),
+        ("1.14.9", "plan -var a=1", {}),
+        (NEW, "apply -backup=b", REMOTE),
     ],
 )
 def test_left_alone(case, version, line, files):

@@ -60,3 +60,8 @@ def test_not_remembered(case, line, status, afterwards):
 )
 def test_left_alone(case, line, files):
     assert case(NEW, line, FILES | files).rewritten == (split(line), None)
+
+
+def test_found_where_state_out_points(case):
+    mended = case(NEW, "apply -state-out=y p", {"p": plan_of(OWN), "y": OWN})
+    assert mended.typed == ["apply", "-state-out=y", f"-state={mended.box.dir / 'y'}", "p"]

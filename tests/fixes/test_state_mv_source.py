@@ -13,8 +13,9 @@ STRANDED = with_each(state_of("t.a"), "map")
     ("source", "stored", "error"),
     [("t.a", "t.a[0]", WHOLE), ("t.a", 't.a["k"]', WHOLE), ("t.a[0]", "t.a", ABSENT)],
 )
-def test_moved_as_it_is_stored(case, source, stored, error):
-    move = case(NEW, f"state mv {source} t.b[1]", {STATE: state_of(stored, writer=NEW)})
+@pytest.mark.parametrize("version", ["0.12.31", NEW])
+def test_moved_as_it_is_stored(case, version, source, stored, error):
+    move = case(version, f"state mv {source} t.b[1]", {STATE: state_of(stored, writer=version)})
     assert move.wrapped(ran(1, error), ran()) == Ended(
         0,
         [f"state mv {source} t.b[1]", f"state mv {stored} t.b[1]"],
@@ -47,6 +48,9 @@ def test_0_12_cannot_name_a_stranded_instance_so_the_shim_moves_it(case):
         (NEW, "t.a[0] t.b", ["t.a[1]"], ran(1, ABSENT)),
         (NEW, "t.a[0] t.b", ["t.other"], ran(1, ABSENT)),
         ("0.11.14", "t.a t.b[1]", ["t.a[0]"], ran(1, WHOLE)),
+        (NEW, "t.a[ t.b", ["t.a[0]"], ran(1, WHOLE)),
+        (NEW, "t.a t.b[", ["t.a[0]"], ran(1, WHOLE)),
+        (NEW, "t.a t.b[1]", ["t.a", "t.a[0]"], ran(1, WHOLE)),
     ],
 )
 def test_left_alone(case, version, operands, stored, ended):
@@ -73,6 +77,7 @@ def test_repaired(case, state, expected):
         (FOR_EACH, state_of("t.a")),
         (FOR_EACH, state_of("t.a", "t.a[0]")),
         ('resource "t" "a" {}\n', STRANDED),
+        (FOR_EACH, state_of("t.a[1]")),
     ],
 )
 def test_not_found(case, config, state):

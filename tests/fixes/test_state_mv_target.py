@@ -50,6 +50,8 @@ def test_each_is_corrected_after_a_move(case, target, each):
         ("0.12.17", "t.a t.b[0]", FILES, ran(1, NO_TARGET, "Error releasing the state lock")),
         ("0.12.17", "t.a", FILES, ran(1, NO_TARGET)),
         ("0.11.14", "t.a t.b[0]", FILES, ran(1, NO_TARGET)),
+        ("0.12.17", "t.a[ t.b[0]", FILES, ran(1, NO_TARGET)),
+        ("0.12.17", "t.a t.b[", FILES, ran(1, NO_TARGET)),
     ],
 )
 def test_left_alone(case, version, operands, files, ended):

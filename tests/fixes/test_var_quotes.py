@@ -16,6 +16,8 @@ FILES = PROJECT | {
         ("console│-plan│-var│l=[a]", 'console│-plan│-var│l=["a"]', "l"),
         ("apply -var m={k=v}", 'apply -var m={k="v"}', "m"),
         ("plan -var l=['a','b']", 'plan -var l=["a","b"]', "l"),
+        ("plan -var l=[ a ]", 'plan│-var│l=[ "a"]', "l"),
+        ("plan -var m={k = v}", 'plan│-var│m={k = "v"}', "m"),
     ],
 )
 def test_mended(case, arrived, meant, names):
@@ -45,6 +47,8 @@ def test_what_terraform_accepts_but_misreads_is_only_reported(case, line):
         (NEW, "plan -var undeclared=[a]"),
         (NEW, "init -backend-config l=[a]"),
         ("0.11.14", "plan -var l=[a]"),
+        (NEW, "plan -out l=[a, b]"),
+        (NEW, "plan -var s=[a, b]"),
     ],
 )
 def test_left_alone(case, version, line):

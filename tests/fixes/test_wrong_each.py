@@ -8,10 +8,11 @@ FOR_EACH = 'resource "t" "a" {\n  for_each = var.x\n}\n'
 
 
 @pytest.mark.parametrize(
-    ("place", "each"), [('t.a["k"]', "list"), ("t.a[0]", "map"), ("t.a", "list")]
+    ("config", "place", "each"),
+    [(FOR_EACH, 't.a["k"]', "list"), ("", "t.a[0]", "map"), (PLAIN, "t.a", "list")],
 )
-def test_repaired(case, place, each):
-    files = {"main.tf": PLAIN, STATE: with_each(state_of(place), each)}
+def test_repaired(case, config, place, each):
+    files = {"main.tf": config, STATE: with_each(state_of(place), each)}
     expected = "`each` contradicts the keys of t.a", state_of(place)["resources"]
     assert case("0.12.31", "plan", files).repaired() == expected
 
