@@ -77,7 +77,10 @@ def test_a_code_is_for_one_object_even_if_the_next_looks_the_same(on):
     ok(project.bare("workspace", "select", "default"))
     ok(project.shim("apply", stdin="no\n", TFSHIM_APPROVE=code), 1)
     ok(project.shim(*APPLY, TFSHIM_APPROVE=code))
-    second = approval(project.write(SEEDED(3)).shim(*APPLY, TFSHIM_APPROVE=code))
+    new_home = str(project.root / "a new runner")
+    ok(project.write(SEEDED(3)).shim(*APPLY, TFSHIM_APPROVE=code, TFSHIM_HOME=new_home), 77)
+    ok(project.write(SEEDED(1)).bare(*APPLY))  # now it is the same in every attribute
+    second = approval(project.write(SEEDED(2)).shim(*APPLY, TFSHIM_APPROVE=code))
     ok(project.shim(*APPLY, TFSHIM_APPROVE=second, TFSHIM_HOME=str(project.root / "a runner")))
 
 

@@ -18,6 +18,7 @@ REJECTS_UNFINISHED_INPUT = Since("0.15")  # command/ui_input.go
 SKIPS_AN_EMPTY_DESTROY = Since("0.15")  # backend/local/backend_apply.go
 SHOWS_PLAN_UNASKED = Since("0.15.4")  # internal/backend/local/backend_apply.go
 PLANS_TELL_THEIR_MODE = Since("0.15.4")  # internal/plans/internal/planproto/planfile.proto
+PLANS_TELL_WHAT_FORCES = Since("0.15.3")  # command/jsonplan/plan.go
 EXPLAINS_EVERY_DELETION = Since("1.3")  # internal/terraform/node_resource_plan_orphan.go
 LEAVES_EMPTY_MODULES = Since("0.12.19")  # terraform/eval_state.go; gone again in the next release
 

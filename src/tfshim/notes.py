@@ -47,6 +47,6 @@ def counted(number: int, noun: str) -> str:
 
 
 def listed(things: Iterable[object], most: int = 5) -> str:
-    names = list(map(str, things))
+    names = list(dict.fromkeys(map(str, things)))
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more

@@ -41,11 +41,11 @@ def ran(status=0, *errors, stdout="", events=False, interrupted=False):
 
 
 def plan_of(state, backend="local", workspace="default"):
-    """A saved plan with no changes. Its protobuf has only field 13, the backend."""
+    """A saved plan with no changes. Its protobuf has only its version and its backend."""
     place = bytes([10, len(backend), *backend.encode(), 26, len(workspace), *workspace.encode()])
     with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
         archive.writestr("tfstate", json.dumps(state, indent=2))
-        archive.writestr("tfplan", bytes([106, len(place)]) + place)
+        archive.writestr("tfplan", bytes([8, 3, 106, len(place)]) + place)
     return data.getvalue()
 
 

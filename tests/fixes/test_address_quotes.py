@@ -20,7 +20,7 @@ ADVICE = (
         (
             'state│rm│t.k["a│b"]│t.k[│a│b]',
             'state│rm│t.k["a b"]│t.k["a b"]',
-            't.k["a b"], t.k["a b"]',
+            't.k["a b"]',
         ),
         (
             'plan│-target│t.k["a│b"]│-replace=t.k[x]',

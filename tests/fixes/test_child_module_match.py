@@ -3,6 +3,7 @@ import pytest
 LISTED = {
     "state list -- t.a": {"stdout": "t.a\nmodule.m.t.a\n"},
     "state list -- t.b": {"stdout": "t.b\n"},
+    "state list -- t.c": {"stdout": "t.c\nmodule.m.t.c\nmodule.m2.t.c\n"},
     "state list -state=s -- t.b": {"stdout": "t.b\nmodule.n.t.b[0]\nmodule.n.t.b[1]\n"},
     "state list -- module.m.t.a": {"stdout": "module.m.t.a\n"},
     "state list -- module.m": {"stdout": "module.m.t.a\nmodule.n.module.m.t.a\n"},
@@ -15,6 +16,8 @@ LISTED = {
         ("state rm t.a", "module.m.t.a"),
         ("state rm t.b t.a", "module.m.t.a"),
         ("state mv t.a t.b", "module.m.t.a"),
+        ("state mv t.a module.m", "module.m.t.a"),
+        ("state rm t.c module.m", "module.m2.t.c"),
         ("state rm -state=s t.b", "module.n.t.b[0], module.n.t.b[1]"),
     ],
 )

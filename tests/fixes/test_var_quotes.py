@@ -12,7 +12,7 @@ FILES = PROJECT | {
 @pytest.mark.parametrize(
     ("arrived", "meant", "names"),
     [
-        ("plan│-var│l=[a,│b]│-var=l=[c]", 'plan│-var│l=["a", "b"]│-var=l=["c"]', "l, l"),
+        ("plan│-var│l=[a,│b]│-var=l=[c]", 'plan│-var│l=["a", "b"]│-var=l=["c"]', "l"),
         ("console│-plan│-var│l=[a]", 'console│-plan│-var│l=["a"]', "l"),
         ("apply -var m={k=v}", 'apply -var m={k="v"}', "m"),
         ("plan -var l=['a','b']", 'plan -var l=["a","b"]', "l"),

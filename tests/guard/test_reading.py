@@ -133,3 +133,24 @@ def test_the_value_of_an_unknown_flag_is_not_taken_for_a_plan_file(box, line, fi
     box.env["TFSHIM_GUARD_SAVED_PLANS"] = "false"
     ok(box.write({"saved": "PK"}).shim("apply", *line.split()), 77 * first.startswith("plan"))
     assert " ".join(box.calls()[0]["argv"]).startswith(first)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        (b'"delete"', b'"dissolve"'),
+        (b'"errored":false', b'"errored":true'),
+        (b'"keepers"', b'"deep": ' + b"[" * 5000 + b"]" * 5000 + b', "keepers"'),
+    ],
+    ids=["an unknown action", "a failed plan", "deep nesting"],
+)
+def test_json_that_cannot_be_judged_never_passes(box, damage):
+    box.write({"plan.json": recording("1.15.5-plan.json").replace(*damage, 1)})
+    assert "plan.json: " in ok(box.tfshim("check", "plan.json"), 1).stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_json_from_powershell(box, encoding):
+    clean = recording("1.15.5-plan.json")
+    box.write({"clean": clean, "saved": (clean.decode() + "\r\n").encode(encoding)})
+    assert ok(box.tfshim("check", "saved"), 77).stdout == box.tfshim("check", "clean").stdout

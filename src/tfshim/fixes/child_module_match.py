@@ -4,7 +4,7 @@ import re
 
 from tfshim import notes
 from tfshim.fixes import REFUSALS, Call, Fix, on
-from tfshim.guard import approval
+from tfshim.guard import approval, patterns
 from tfshim.process import ask
 
 ID = "child-module-match"
@@ -12,16 +12,15 @@ ID = "child-module-match"
 
 def refuse(call: Call) -> None:
     operands = call.invocation.operands
-    others = []
-    for given in operands[:1] if call.invocation.command == "state mv" else operands:
+    sources = operands[:1] if call.invocation.command == "state mv" else operands
+    named, others = [word.partition("[")[0] for word in sources], list[str]()
+    for given in sources:
         if not re.fullmatch(r"(module\.[^.]+\.?)+", given):
             rows = ask.ask(
                 call, "state", "list", *ask.users_flags(call, "-state"), "--", given
             ).stdout.decode()
-            named = tuple(word.partition("[")[0] for word in operands)
-            others += [
-                r for r in rows.split() if r.startswith("module.") and not r.startswith(named)
-            ]
+            inside = (row for row in rows.split() if row.startswith("module."))
+            others += [r for r in inside if all(patterns.remainder(r, n) is None for n in named)]
     if others:
         reason = (
             f"{call.binary} would also hit {notes.listed(others)}, and would not say so. "

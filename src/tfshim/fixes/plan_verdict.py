@@ -1,6 +1,7 @@
 """A refusal at apply time comes after the review, when the change has been merged."""
 
 import os
+from contextlib import suppress
 
 from tfshim import guard
 from tfshim.fixes import EVERY_RELEASE, HINTS, Call, Fix, Result, on
@@ -23,11 +24,15 @@ def explain(call: Call, result: Result) -> str | None:
         found = _read(call, result, saved)
     except reading.Unreadable:
         return "cannot judge this plan from its text. Save it with -out, and run `tfshim check`."
-    judged = assessment.assess(call, found, reviewed=not call.settings.guards(guard.ID))
-    if judged.refused:
-        markdown.add_to_the_job_summary(call, judged)
-    # A rename gets its own hint after a plan.
-    return report.foreseen(judged, with_rename=False) if judged.refused else None
+    reviewed = not call.settings.guards(guard.ID)
+    judged = assessment.assess(call, found, reviewed)
+    if saved and judged.verdict.surprises:  # the file is what its apply will go by
+        with suppress(reading.Unreadable):
+            judged = assessment.assess(call, reading.saved(call, saved), reviewed)
+    if not judged.refused:
+        return None
+    markdown.add_to_the_job_summary(call, judged)
+    return report.foreseen(judged, with_rename=False)  # a rename has a hint of its own
 
 
 def _read(call: Call, result: Result, saved: str) -> "reading.Reading":

@@ -5,14 +5,16 @@ set. So `doctor` can tell that a code's objects are gone, and a plan's JSON, whi
 its state, still has a code.
 """
 
+import itertools
 import os
 import re
 from contextlib import suppress
 from typing import NamedTuple
 
 from tfshim import files, settings
+from tfshim.capabilities import PLANS_TELL_WHAT_FORCES
 from tfshim.errors import ShimError
-from tfshim.guard import stored
+from tfshim.guard import plan_json, stored
 from tfshim.guard.reading import Reading
 from tfshim.libraries import hashlib, json
 from tfshim.output.plan_text import PlannedChange, Values
@@ -51,13 +53,17 @@ def of(call: Call, found: Reading, changes: list[PlannedChange]) -> Code:
     changes = sorted(changes, key=lambda change: (change.address, change.deposed))
     facts = [(c.address, c.deposed, c.action, _identity(c.values or {})) for c in changes]
     head, first = _head(found.workspace, found.lineage), _witness(changes[0].values or {})
-    subject = (found.workspace, facts, 0 if known else found.ids)
 
-    tails: list[str] = []
-    generation = 0
-    while len(tails) < GENERATIONS:
-        tail = first + _digest(5, subject, generation := generation + 1)
-        tails += [] if _is_spent(call, head + tail, found.serial) else [tail]
+    def unspent(causes: list[object]) -> list[str]:
+        subject = _digest(64, found.workspace, facts, causes, 0 if known else found.ids)
+        every = (first + _digest(5, subject, generation) for generation in itertools.count())
+        free = (tail for tail in every if not _is_spent(call, head + tail, found.serial))
+        return list(itertools.islice(free, GENERATIONS))
+
+    # A successor often has the same id, but no longer the values that forced the replacement.
+    # Not every form of a plan names those, so the code without them has to fit as well.
+    told = not call.binary.lacks(PLANS_TELL_WHAT_FORCES)
+    tails = unspent([_cause(c) for c in changes if told and c.forcing]) + unspent([])
     heads = (head, _head(found.workspace, ""))
     for code in call.settings.approvals():
         if code[4:] in tails and (code[:4] in heads or not found.lineage):
@@ -107,6 +113,13 @@ def _identity(values: Values) -> list[tuple[str, str]]:
     texts = sorted((name, text) for name, text in values.items() if text and isinstance(text, str))
     stable = (item for item in texts if not _CHANGING.fullmatch(item[0]))
     return [item for item in stable if _IDENTIFYING.fullmatch(item[0])] or texts
+
+
+def _cause(change: PlannedChange) -> object:
+    values = change.values or {}
+    return [
+        (name, sorted(plan_json.leaves(name, values.get(name)))) for name in sorted(change.forcing)
+    ]
 
 
 def _head(workspace: str, lineage: str) -> str:

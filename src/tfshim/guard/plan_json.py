@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
+from tfshim.errors import ShimError
 from tfshim.guard import patterns
 from tfshim.output.plan_text import PlannedChange, Values
 from tfshim.plans import plan
 
+_ACTIONS = frozenset(("no-op", "create", "read", "update", "delete", "forget"))
 _OWN_VALUES = ("self", "count", "each", "path", "terraform")
 
 
@@ -19,7 +21,7 @@ def read(document: "plan.Document") -> tuple[list[PlannedChange], int]:
     stored = {(item.address, item.deposed): item.change.before for item in document.resource_drift}
     changes = []
     for item in document.resource_changes:
-        if item.mode != "managed" or not (action := _action(item)):
+        if item.mode in ("data", "ephemeral") or not (action := _action(item)):
             continue
         change = PlannedChange(
             item.address,
@@ -35,7 +37,7 @@ def read(document: "plan.Document") -> tuple[list[PlannedChange], int]:
             change = change._replace(values=_mapping(values))
         if action in ("create", "delete"):
             known = plan.value(item.change.after if action == "create" else item.change.before)
-            change = change._replace(traits=frozenset(map(hash, _leaves("", known))))
+            change = change._replace(traits=frozenset(map(hash, leaves("", known))))
         if names := tuple(
             dict.fromkeys(str(path[0]) for path in item.change.replace_paths if path)
         ):
@@ -60,6 +62,8 @@ def is_a_destroy(document: "plan.Document") -> bool:
 
 def _action(item: "plan.ResourceChange") -> str:
     actions = item.change.actions
+    if not _ACTIONS.issuperset(actions):
+        raise ShimError("the plan has an action that tfshim does not know. Upgrade tfshim.")
     if "delete" in actions:
         return "replace" if len(actions) > 1 else "delete"
     if "forget" in actions or actions == ["create"]:
@@ -71,10 +75,11 @@ def _mapping(value: Any) -> Values:
     return value if isinstance(value, dict) else {}
 
 
-def _leaves(name: str, value: Any) -> Iterator[tuple[str, str]]:
+def leaves(name: str, value: Any) -> Iterator[tuple[str, str]]:
+    """The plain values inside a value, each with the name that is nearest to it."""
     if isinstance(value, dict | list):
         for key, item in value.items() if isinstance(value, dict) else ((name, v) for v in value):
-            yield from _leaves(key, item)
+            yield from leaves(key, item)
     elif value not in (None, ""):
         yield name, str(value)
 
@@ -90,7 +95,7 @@ def _maybe_provisioned(module: "plan.ConfiguredModule", prefix: str = "") -> Ite
     """The JSON does not say when a provisioner runs. One that refers to others runs at creation."""
     for resource in module.resources:
         for provisioner in resource.provisioners:
-            named = (text for key, text in _leaves("", provisioner) if key == "references")
+            named = (text for key, text in leaves("", provisioner) if key == "references")
             if all(text.partition(".")[0] in _OWN_VALUES for text in named):
                 yield prefix + resource.address
     for name, calling in module.module_calls.items():

@@ -34,7 +34,7 @@ _FORGETTING = (
     rf" +# ({_ADDRESS})(?: \(deposed object \w+\))? "
     r"(?:will no longer be managed|will be removed from|must be replaced.* not be destroyed)"
 )
-_FORCING = r" +[-+~] ([\w-]+) +(?:=.*|\{) # forces replacement"
+_ATTRIBUTE = r" {4}[ /+-]{2}[ ~+-] ([\w-]+) "  # of the resource itself, and not a nested one
 # With -no-color, 0.11 does not indent the first heading.
 _LEGACY_HEADING = (
     r"(?:  )?(?P<verb>-|\+|-/\+) (?P<address>[^\s.]+\.\S+)(?P<tainted> \(tainted\))?"
@@ -96,6 +96,7 @@ class PlanText:
         self.ids = 0  # a checksum of the refreshed objects' ids, in any order
         self._changes: list[PlannedChange] = []
         self._traits: set[int] | None = None  # those of the change that is being printed
+        self._attribute = ""  # the one of its attributes that is being printed
         self._margin = binary.margin
         self._modern = not binary.lacks(HCL2)
         self._legacy = not binary.has(HCL2)
@@ -120,9 +121,9 @@ class PlanText:
                 marks = bool(found["tainted"]), found["deposed"] or ""
                 action, reason = _ACTIONS[found["verb"]], _reason(found["rest"] or "")
                 self._changes.append(PlannedChange(found["address"], action, reason, (), *marks))
-                self._traits = set() if self._modern and action in ("create", "delete") else None
+                self._traits = set() if self._modern and action != "move" else None
             elif self._traits is not None and line.startswith(("     ", "    }")):
-                self._note_a_trait(self._traits, line)
+                self._read_the_body(self._traits, line)
             elif " has moved to " in line and (found := re.fullmatch(_MOVING, line)):
                 self._changes.append(PlannedChange(found[2], "move", previous=found[1]))
             elif " not be destroyed" in line and (found := re.match(_FORGETTING, line)):
@@ -137,12 +138,15 @@ class PlanText:
             elif self._changes and ("forces " in line or line.startswith("  # (")):
                 self._changes[-1] = _described(self._changes[-1], line)
 
-    def _note_a_trait(self, traits: set[int], line: str) -> None:
+    def _read_the_body(self, traits: set[int], line: str) -> None:
+        change = self._changes[-1]
         if line == "    }":
-            self._changes[-1], self._traits = (
-                self._changes[-1]._replace(traits=frozenset(traits)),
-                None,
-            )
+            self._changes[-1], self._traits = change._replace(traits=frozenset(traits)), None
+        elif change.action == "replace":
+            if found := re.match(_ATTRIBUTE, line):
+                self._attribute = found[1]
+            if line.endswith("# forces replacement"):
+                self._changes[-1] = _forced(change, self._attribute, line)
         elif found := re.fullmatch(_TRAIT, line):
             traits.add(hash(found.groups()))
 
@@ -174,13 +178,16 @@ def _described(change: PlannedChange, line: str) -> PlannedChange:
         change = change._replace(previous=change.previous or found[1].removesuffix(")"))
     if line.startswith("  # (because ") and change.action == "delete":
         return change._replace(reason=_reason(line))
-    if found := re.fullmatch(_FORCING, line) or re.fullmatch(_LEGACY_FORCING, line):
-        unknown = bool(re.search(r"(\(known after apply\)|<computed>|\}\") (# |\()forces", line))
-        return change._replace(
-            forcing=tuple(dict.fromkeys((*change.forcing, found[1]))),
-            consequence=unknown and (change.consequence or not change.forcing),
-        )
-    return change
+    found = re.fullmatch(_LEGACY_FORCING, line)
+    return _forced(change, found[1], line) if found else change
+
+
+def _forced(change: PlannedChange, attribute: str, line: str) -> PlannedChange:
+    unknown = bool(re.search(r"(\(known after apply\)|<computed>|\}\") (# |\()forces", line))
+    return change._replace(
+        forcing=tuple(dict.fromkeys((*change.forcing, attribute))),
+        consequence=unknown and (change.consequence or not change.forcing),
+    )
 
 
 def _announced(change: Values) -> PlannedChange | None:
