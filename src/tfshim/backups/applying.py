@@ -52,6 +52,11 @@ def _each(names: Iterable[str], action: str) -> list[PlannedChange]:
     return [PlannedChange(name, action) for name in names]
 
 
+def _saved_changes(call: Call) -> list[PlannedChange]:
+    found = planfile.summary(call.saved_plan) if call.saved_plan else None
+    return found.taken if found else []
+
+
 def _may_take_objects(call: Call) -> bool:
     if not call.saved_plan:
         return not call.invocation.enabled("-refresh-only")
@@ -105,8 +110,11 @@ class _Backup:
             gone = sorted(compare.turnover(tracked.first, tracked.last)[0])
             record.destroyed, record.names = self.destroyed, [] if self.destroyed else gone
             upgraded = compare.upgraded(tracked.first, tracked.last)
-            forgotten = _each(set(gone).difference(self.destroyed), "forget")
-            if not (upgraded or _matter(forgotten + _each(self.destroyed, "delete"))):
+            forgets = any(
+                c.action == "forget" for c in (*self.plan.changes, *_saved_changes(self.call))
+            )
+            taken = _each(gone + self.destroyed, "forget" if forgets else "delete")
+            if not (upgraded or _matter(taken)):
                 recorded.drop(tracked)
         # Going back is sound only where the apply did no more than forget objects, or upgrade.
         obstacle = "it changed real objects, and the state from before does not describe them"

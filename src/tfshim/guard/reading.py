@@ -7,9 +7,9 @@ from tfshim import cache, files
 from tfshim.binary import terraform
 from tfshim.capabilities import EXPLAINS_EVERY_DELETION, HCL2, PLANS_TELL_THEIR_MODE
 from tfshim.errors import ShimError
-from tfshim.guard import plan_json, stored
+from tfshim.guard import labels, plan_json, stored
 from tfshim.guard.declarations import Declarations
-from tfshim.guard.verdict import Request
+from tfshim.guard.verdict import MANY, Request
 from tfshim.invocation import address
 from tfshim.libraries import hashlib, msgspec
 from tfshim.output import plan_text
@@ -78,9 +78,9 @@ def from_json(call: Call, data: bytes) -> Reading:
 
 
 def saved(call: Call, path: str, thorough: bool = False) -> Reading:
-    """Unless `thorough`, a plan that takes nothing away costs no call."""
+    """Unless `thorough`, a plan that is plainly harmless costs no call."""
     summary = planfile.summary(file := call.path(path))
-    if summary and not (thorough or summary.taken or (summary.moves and call.settings.protect)):
+    if summary and not thorough and _is_plainly_harmless(call, file, summary):
         return Reading([], Declarations(call), Request(), call.workspace)
     found = _shown(call, path)
     if summary:
@@ -101,6 +101,17 @@ def saved(call: Call, path: str, thorough: bool = False) -> Reading:
         destroys = (found.request.everything and not summary) or _deletes_what_is_wanted(found)
     targets = summary.targets if summary and destroys else []
     return found._replace(request=Request(destroys and not targets, targets))
+
+
+def _is_plainly_harmless(call: Call, file: str, summary: "planfile.Summary") -> bool:
+    if call.settings.protect and (summary.taken or summary.moves):
+        return False
+    destroyed = [change for change in summary.taken if change.destroys]
+    return not destroyed or (
+        len(destroyed) < MANY
+        and all(labels.of_type(change.type) == labels.HARMLESS for change in destroyed)
+        and not planfile.mentions(file, b"provisioner")
+    )
 
 
 def remember_the_request(call: Call, file: str) -> None:

@@ -64,6 +64,12 @@ def configuration(path: str) -> str:
     return os.path.join(folder, "tfconfig")
 
 
+def mentions(path: str, word: bytes) -> bool:
+    """Whether a word stands anywhere in the configuration that it was made from."""
+    with zipfile.ZipFile(path) as archive:
+        return any(word in archive.read(n) for n in archive.namelist() if n.startswith("tfconfig/"))
+
+
 class Summary(NamedTuple):
     backend: str
     workspace: str
