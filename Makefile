@@ -2,7 +2,7 @@ PYTHON ?= python3
 RUNS ?= 1000000
 BIN := .venv/bin
 
-.PHONY: demo test test-windows fuzz check docs bench binaries
+.PHONY: demo test test-aws test-windows fuzz check docs bench binaries
 
 demo: .venv/ready
 	$(BIN)/python -m integration.binaries demo
@@ -10,6 +10,11 @@ demo: .venv/ready
 
 test: binaries
 	$(BIN)/pytest -q -n auto
+
+# The guard with the real aws provider (1.3 GB), against moto.
+test-aws: binaries
+	$(BIN)/python -m integration.aws.stack
+	$(BIN)/pytest -q integration/aws/verdicts.py
 
 # Needs Debian's wine and wine64.
 test-windows: .venv/ready
