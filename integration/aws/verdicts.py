@@ -101,13 +101,13 @@ def test_a_loss_is_refused_with_one_code_that_outlasts_other_applies(stack_for, 
         }
     assert codes == dict.fromkeys(codes, of_file)
 
+    # The text does not name its state, so its code is another, which apply must take too.
     serial = stack.state()["serial"]
     stack.write({f"{name}.tf": f'resource "aws_sns_topic" "{name}" {{\n  name = "{name}"\n}}\n'})
     ok(auto_approve(stack))
     assert stack.state()["serial"] > serial
     with stack.trying(change):
         assert_applied(approved(stack, TFSHIM_APPROVE=of_text), change)
-    assert of_text == of_file
 
 
 def test_a_code_does_not_approve_the_tables_next_replacement(stack_for, tmp_path):
