@@ -145,7 +145,14 @@ def test_a_pair_that_the_rehearsal_disproves_is_dropped(on):
     project = on("1.15.5").applied(pet.format("a", '"1"'))
     project.write(pet.format("b", "timestamp()"))
     found = moves(project)
-    assert found["moves"] == [] and "replaced" in found["ambiguous"][0]["reason"]
+    assert found["moves"] == [] and found["destroyed"] == [
+        {
+            "address": "random_pet.a",
+            "action": "delete",
+            "nearest": "random_pet.b",
+            "differs": ["keepers"],
+        }
+    ]
 
 
 @pytest.mark.parametrize("version", ["0.12.31", "1.15.5"])

@@ -5,7 +5,8 @@ from tfshim import LazyModule, load_on_first_use
 TYPE_CHECKING = False  # `typing` is itself slow to import, and the launcher comes here
 if TYPE_CHECKING:
     import ast, base64, contextlib, difflib, fcntl, filecmp, hashlib, json, msvcrt, pkgutil, select
-    import shlex, shutil, subprocess, tempfile, termios, tomllib, traceback, tty, zipfile, zlib
+    import shlex, shutil, subprocess
+    import tempfile, termios, tomllib, traceback, tty, uuid, zipfile, zlib
     import nt
     import msgspec, platformdirs, psutil, tenacity, tree_sitter, tree_sitter_hcl
     from rich import console as rich_console, progress as rich_progress, table as rich_table

@@ -12,7 +12,7 @@ from tfshim.plans.plan import ResourceChange, Values
 
 STATE = "terraform.tfstate"
 REHEARSED = state_of("t.a", "t.b")
-OUTCOME = Outcome([Pair(parse("t.a"), parse("t.new"), ())], [], [], [])
+OUTCOME = Outcome([Pair(parse("t.a"), parse("t.new"), ())], [], [], [], [])
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import inspect
 import io
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from typing import Any
 
@@ -127,6 +127,20 @@ class WritingCommand(ProjectCommand):
         call = super().call(*args)
         waiting = [flag("-lock-timeout", self.lock_timeout)] if self.lock_timeout else []
         return call.with_invocation(call.invocation.adding(*waiting))
+
+    def call_in(self, directory: str, args: Sequence[str]) -> Call:
+        """A plan in one of two directories. Neither may see the inputs of the other's unit."""
+        if not terragrunt.is_unit(directory):
+            return self.call(*[f"-chdir={directory}"] * (directory != "."), "plan", *args)
+        self.workplace = place = unit.workplace(unit.as_typed(directory))
+        with place.visited():
+            call = self.call(
+                f"-chdir={place.directory}",
+                "plan",
+                *place.plan_args,
+                *unit.anchored(args, directory),
+            )
+        return call._replace(variables=tuple(place.environ.items()))
 
     def plan_call(self, args: tuple[str, ...]) -> Call:
         options = [arg for arg in args if arg.startswith("-chdir=")]

@@ -5,7 +5,7 @@ from typing import Any
 from plumbum import cli
 
 from tfshim import checkup, settings, terragrunt
-from tfshim.cli import ProjectCommand
+from tfshim.cli import ProjectCommand, unit
 from tfshim.cli.output import print_json, print_table, working
 from tfshim.errors import ShimError
 from tfshim.fixes import Finding
@@ -48,14 +48,8 @@ class Doctor(ProjectCommand):
         ]
 
     def _report_on_a_unit(self, directory: str) -> dict[str, Any]:
-        start, environ = os.getcwd(), dict(os.environ)
-        try:
+        with unit.environment_kept():
             return self._report(directory)
-        finally:
-            self.workplace = None
-            os.chdir(start)
-            os.environ.clear()
-            os.environ.update(environ)
 
     def _report(self, directory: str) -> dict[str, Any]:
         report: dict[str, Any] = {

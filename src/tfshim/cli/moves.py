@@ -1,20 +1,19 @@
 import itertools
 import os
-from collections import Counter
+import shlex
 
 from plumbum import cli
 
 from tfshim import files, notes
 from tfshim.cli import WritingCommand
 from tfshim.cli.output import print_json, working
-from tfshim.guard import approval, state_edits
-from tfshim.moves import commit, movesfile, search
-from tfshim.moves.search import Changes, Outcome
+from tfshim.errors import ShimError
+from tfshim.guard import approval, patterns, state_edits
+from tfshim.moves import blocks, commit, movesfile, report, scene, search, sides
+from tfshim.moves.search import Outcome
+from tfshim.moves.sides import Side
 from tfshim.output.plan_text import PlannedChange
-from tfshim.process.call import Call
-from tfshim.state import move, stores
-from tfshim.state.document import State
-from tfshim.state.rehearsal import rehearse
+from tfshim.state import move
 
 
 class Moves(WritingCommand):
@@ -26,96 +25,99 @@ class Moves(WritingCommand):
 
     EXAMPLE = "tfshim moves --apply -- -var-file=prod.tfvars"
     source = cli.SwitchAttr("--from", str, argname="FILE", help="take the moves from FILE")
+    to = cli.SwitchAttr("--to", str, argname="DIR", help="move into the state of DIR")
+    to_args = cli.SwitchAttr(
+        "--to-args",
+        str,
+        argname="ARGS",
+        requires=["--to"],
+        help="for the plans in DIR, in place of those after --",
+    )
     apply = cli.Flag("--apply", help="make the moves in state")
     write = cli.Flag("--write", excludes=["--apply"], help="write them as moved blocks")
     json = cli.Flag("--json", help="print JSON")
 
     def main(self, *plan_args: str) -> None:
-        given = self._given()
-        call = self.plan_call(plan_args).repeatable()
-        store, state = commit.movable(call, self.write)
-        with working("Planning") as progress:
-
-            def rehearsed(routes: move.Routes) -> Changes:
-                progress(f"Planning on a copy with {notes.counted(len(routes), 'move')}")
-                return rehearse(call, move.moved(state, routes))
-
-            if given is None:
-                outcome = search.discover(state, rehearsed)
-            else:
-                outcome = search.prove(state, given, rehearsed)
+        given = files.read_text(self.source) if self.source else None
+        here, there = self._sides(plan_args)
+        outcome = self._search(here, there, given)
         if not self.json:
-            _print(outcome)
-            print(end="", flush=True)
+            print("\n".join(report.lines(outcome)), flush=True)
         with working("Writing"):
-            done = self._commit(call, store, state, outcome)
+            done = self._commit(here, there, outcome)
         if self.json:
-            print_json(_as_json(outcome) | {"done": done})
+            print_json(report.as_json(outcome) | {"done": done})
         elif done:
             print(f"# {done}")
         elif outcome.pairs:
-            print("# Nothing was written. To make these moves, add --apply or --write.")
+            only_apply = there or blocks.obstacle(outcome.routes)
+            ways = (
+                "--apply, as `moved` blocks cannot say them" if only_apply else "--apply or --write"
+            )
+            print(f"# Nothing was written. To make these moves, add {ways}.")
 
-    def _given(self) -> list[move.Move] | None:
-        return movesfile.read(files.read_text(self.source), self.source) if self.source else None
+    def _sides(self, plan_args: tuple[str, ...]) -> tuple[Side, Side | None]:
+        if not self.to:
+            return Side(*commit.movable(self.plan_call(plan_args).repeatable(), self.write)), None
+        if self.write:
+            raise ShimError("`moved` blocks cannot say a move to another state. Use --apply.")
+        if not os.path.isdir(self.to):
+            raise ShimError(f"{self.to} is not a directory. Give --to the other configuration.")
+        own = [arg for arg in plan_args if not arg.startswith("-chdir=")]
+        directory = next((arg[7:] for arg in plan_args if arg not in own), ".")
+        try:
+            others = own if self.to_args is None else shlex.split(self.to_args)
+        except ValueError as error:
+            raise ShimError(f"--to-args: {error}. Correct its quotes.") from None
+        here = Side(*commit.movable(self.call_in(directory, own).repeatable(), False))
+        other = commit.movable(self.call_in(self.to, others).repeatable(), False, may_be_empty=True)
+        return here, sides.destination(here, *other)
 
-    def _commit(self, call: Call, store: stores.Store, state: State, outcome: Outcome) -> str:
+    def _search(self, here: Side, there: Side | None, given: str | None) -> Outcome:
+        rounds = itertools.count(1)
+        with working("Planning", logged=True) as progress:
+
+            def rehearsed(routes: move.Routes) -> scene.Changes:
+                progress(
+                    f"Plan {next(rounds)}, on a copy with {notes.counted(len(routes), 'move')}"
+                )
+                return sides.rehearse(here, there, routes)
+
+            if given is None:
+                return search.discover(here.state, rehearsed, elsewhere=bool(there))
+            moves = movesfile.read(given, self.source, here.state)
+            routes = move.routes(here.state, moves, elsewhere=bool(there))
+            routes = {old: scene.there(new) if there else new for old, new in routes.items()}
+            return search.prove(here.state, routes, rehearsed, with_before=self.json)
+
+    def _commit(self, here: Side, there: Side | None, outcome: Outcome) -> str:
         if not (outcome.pairs and (self.apply or self.write)):
             return ""
-        routes = outcome.routes.items()
-        state_edits.keep_protected(
-            call, (PlannedChange(str(new), "move", previous=str(old)) for old, new in routes)
-        )
-        if lost := [str(found.destination) for found in outcome.lost]:
-            reason = f"even after these moves the next plan destroys {notes.listed(lost)}."
-            approval.demand(call, "moves", reason, [state.lineage, *lost])
+        routes = sides.own_addresses(outcome.routes)
+        _keep_protected(here, there, routes)
+        if lost := [str(scene.plain(found.destination)) for found in outcome.lost]:
+            reason = (
+                f"even after these moves the next plan destroys or creates {notes.listed(lost)}."
+            )
+            approval.demand(here.call, "moves", reason, [here.state.lineage, *lost])
         count = notes.counted(len(outcome.pairs), "move")
         if self.write:
-            path = commit.write_blocks(call, state, outcome)
+            path = commit.write_blocks(here.call, here.state, outcome)
             started = os.path.dirname(path) if self.workplace else os.curdir
             return f"Wrote {count} to {os.path.relpath(path, started)}. The next apply makes them."
-        entry_id = commit.apply(store, state, outcome.routes)
-        return f"Made {count}." + (
-            f" To take that back: tfshim undo {entry_id}" if entry_id else ""
+        entry_id = commit.carry(here, there, routes) if there else commit.apply(*here, routes)
+        return f"Made {count}." + (entry_id and f" To take that back: tfshim undo {entry_id}")
+
+
+def _keep_protected(here: Side, there: Side | None, routes: move.Routes) -> None:
+    if not there:
+        changes = [
+            PlannedChange(str(new), "move", previous=str(old)) for old, new in routes.items()
+        ]
+    else:  # in the other state, it is the other directory's patterns that protect it
+        kept = there.call.settings.protect
+        bare = (
+            old for old, new in routes.items() if not patterns.matching(kept, str(new), new.type)
         )
-
-
-def _totals(changes: Changes) -> dict[str, int]:
-    actions = Counter(action for found in changes for action in found.change.actions)
-    return {"add": actions["create"], "change": actions["update"], "destroy": actions["delete"]}
-
-
-def _print(outcome: Outcome) -> None:
-    shown = [found for found in outcome.pairs if found.source.key != move.EMPTY]
-    width = min(60, max((len(str(found.source)) for found in shown), default=0))
-    for source, destination, evidence in shown:
-        because = f"  # same {', '.join(evidence)}" if evidence else ""
-        print(f"{source!s:<{width}}  {destination}{because}")
-    if not shown:
-        print("# No moves.")
-    for sources, destinations, reason in outcome.ambiguous:
-        print(f"\n# Ambiguous ({reason}). Pair these, remove the #, and pass it with --from:")
-        for old, new in itertools.zip_longest(sources, destinations, fillvalue="?"):
-            print(f"# {old}  {new}")
-    print()
-    for name, changes in (("before", outcome.before), ("after", outcome.after)):
-        totals = ", ".join(f"{number} to {verb}" for verb, number in _totals(changes).items())
-        print(f"# Plan {name + ':':<7} {totals}")
-    for found in outcome.lost:
-        print(f"# Still destroyed after its move: {found.destination}")
-
-
-def _as_json(outcome: Outcome) -> dict[str, object]:
-    return {
-        "moves": [
-            {"from": str(source), "to": str(destination), "evidence": evidence}
-            for source, destination, evidence in outcome.pairs
-            if source.key != move.EMPTY
-        ],
-        "ambiguous": [
-            {"from": list(map(str, olds)), "to": list(map(str, news)), "reason": reason}
-            for olds, news, reason in outcome.ambiguous
-        ],
-        "before": _totals(outcome.before),
-        "after": _totals(outcome.after),
-    }
+        changes = [PlannedChange(str(old), "forget") for old in bare]
+    state_edits.keep_protected(here.call, changes)

@@ -39,10 +39,10 @@ def confirm(question: str) -> None:
 
 
 @contextmanager
-def working(first: str) -> Iterator[Callable[[str], None]]:
-    """Show a spinner and the current step on stderr, if that is a terminal."""
+def working(first: str, logged: bool = False) -> Iterator[Callable[[str], None]]:
+    """Show a spinner and the current step on stderr, if that is a terminal. A log gets lines."""
     if not sys.stderr.isatty():
-        yield lambda _: None
+        yield notes.say if logged else lambda _: None
         return
 
     columns = (

@@ -23,7 +23,7 @@ class Undo(WritingCommand):
                 f"{record.id} does not say which backend it pushed to. Check that it is this one."
             )
             approval.demand(call, "undo", reason, [record.id, record.writes[0].place])
-        steps = undo.undo(call, record)
+        steps = undo.undo(call, record, lambda directory: self.call_in(directory, terraform_args))
         print(
             f"Undid {record.id} ({record.action})." if steps else f"{record.id} is undone already."
         )

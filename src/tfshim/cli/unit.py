@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import msgspec
@@ -43,6 +45,24 @@ class Workplace(NamedTuple):
         os.chdir(self.directory)
         os.environ.update(self.environ)
 
+    @contextmanager
+    def visited(self) -> Iterator[None]:
+        """With its environment for a while."""
+        with environment_kept():
+            os.environ.update(self.environ)
+            yield
+
+
+@contextmanager
+def environment_kept() -> Iterator[None]:
+    start, environ = os.getcwd(), dict(os.environ)
+    try:
+        yield
+    finally:
+        os.chdir(start)
+        os.environ.clear()
+        os.environ.update(environ)
+
 
 def workplace(unit: str) -> Workplace:
     """terragrunt downloads the source, generates its files and runs `init`, as it always does."""
@@ -81,7 +101,7 @@ def as_typed(directory: str) -> str:
     return typed if same else os.path.abspath(directory)
 
 
-def anchored(args: list[str], unit: str) -> list[str]:
+def anchored(args: Sequence[str], unit: str) -> list[str]:
     """The arguments of a plan, with the files that the unit's directory has named in full."""
 
     def absolute(given: Flag, value: str) -> str:

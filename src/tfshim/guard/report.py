@@ -154,6 +154,21 @@ def _rename(judged: Assessment) -> str:
     pairs = possible_moves(judged.changes)
     if any(old.address in doomed and new.traits for old, new in pairs):
         return "\nThis looks like a rename. `tfshim moves` keeps the objects.\n"
+    counted = [
+        c
+        for c in judged.changes
+        if c.destroys and not c.deposed and re.search(r"\[\d+\]", c.address)
+    ]
+    replaced, deleted = (
+        {
+            patterns.without_keys(c.address)
+            for c in counted
+            if c.action == action and c.address in doomed
+        }
+        for action in ("replace", "delete")
+    )
+    if replaced & deleted:
+        return "\nIf an item left a counted list, `tfshim moves` keeps the ones after it.\n"
     return ""
 
 

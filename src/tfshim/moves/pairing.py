@@ -21,6 +21,7 @@ class Pair(NamedTuple):
     source: Address
     destination: Address
     evidence: tuple[str, ...]  # the names of the attributes that are set and equal
+    basis: str = ""  # what else speaks for it, in words
 
 
 class LookAlikes(NamedTuple):

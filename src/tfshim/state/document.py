@@ -11,6 +11,7 @@ from msgspec import Raw
 from tfshim.errors import ShimError
 from tfshim.invocation import address
 from tfshim.invocation.address import Address, Key, Step
+from tfshim.libraries import uuid
 
 Fields = dict[str, Raw]
 Piece = bytes | memoryview
@@ -86,6 +87,10 @@ class State(NamedTuple):
 
 
 ABSENT = State(4, "", 0, "", (), {})
+
+
+def blank(writer: str) -> State:
+    return State(4, writer, 0, str(uuid.uuid4()), (), {"outputs": raw({})})
 
 
 def emptied(state: State) -> State:

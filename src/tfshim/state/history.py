@@ -28,6 +28,7 @@ class Write(msgspec.Struct, kw_only=True):
     serial: int  # before the write
     lineage: str  # after the write
     result: str = ""  # the fingerprint of what the operation left, or was about to leave
+    directory: str = ""  # the one whose Terraform reached this state
 
     @property
     def is_file(self) -> bool:

@@ -2,7 +2,6 @@
 
 import json
 import time
-import uuid
 
 from tfshim import files, notes
 from tfshim.errors import ShimError
@@ -34,9 +33,7 @@ def perform(call: Call, fix_id: str, wanted: Move, failed: Result) -> Result:
                 Step(source, before, move.moved(before.state, move.routes(before.state, [wanted])))
             ]
         routes, there = move.routes(before.state, [wanted], elsewhere), target.read()
-        blank = State(
-            4, call.binary.version, 0, str(uuid.uuid4()), (), {"outputs": document.raw({})}
-        )
+        blank = document.blank(call.binary.version)
         arrived = move.put(there.state if there.state.lineage else blank, before.state, routes)
         return [Step(target, there, arrived), Step(source, before, move.take(before.state, routes))]
 

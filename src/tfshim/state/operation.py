@@ -62,6 +62,7 @@ class Operation:
             backup=f"{self.record.id}{number}.tfstate" if self.record.days else "",
             serial=before.state.serial,
             lineage=before.state.lineage,
+            directory=store.call.directory,
         )
         tracked = self.states[place] = Tracked(store, write, before.state, before.state)
         try:

@@ -16,6 +16,7 @@ from tfshim.state.transaction import Done, Step
 
 # Undoing one of these forgets objects on purpose. After any other, each must still be in a state.
 _ADDING = ("import", "state push", "push-force", "init", "restore", "undo")
+CallIn = Callable[[str], Call]  # the call for another directory, with its own release
 
 
 class CannotUndo(ShimError):
@@ -53,12 +54,17 @@ def _with_id(records: list[Record], record_id: str) -> Record | None:
     return next((record for record, known in ids if record_id in known), None)
 
 
-def reach(call: Call, write: Write) -> Store | None:
-    """The store for one of an operation's states, if this directory can get at it."""
+def reach(call: Call, write: Write, call_in: CallIn | None = None) -> Store | None:
+    """The store for one of an operation's states, from this directory or from its own."""
     if write.is_file:
         return stores.FileStore(call, write.location)
     store = stores.source(stores.unflagged(call).in_workspace(write.workspace))
-    return store if places.of(store) == write.place else None
+    if places.of(store) == write.place:
+        return store
+    if write.directory in ("", call.directory) or not os.path.isdir(write.directory):
+        return None
+    there = call.invocation._replace(options=(f"-chdir={write.directory}",))
+    return reach(call_in(write.directory) if call_in else call.with_invocation(there), write)
 
 
 def may_be_another_state(call: Call, record: Record) -> bool:
@@ -70,7 +76,7 @@ def may_be_another_state(call: Call, record: Record) -> bool:
     return replaced or os.path.getmtime(backend.record_path(call)) > record.time
 
 
-def undo(call: Call, record: Record) -> list[Done]:
+def undo(call: Call, record: Record, call_in: CallIn | None = None) -> list[Done]:
     def refuse(reason: str) -> CannotUndo:
         return CannotUndo(call, record, reason)
 
@@ -78,8 +84,10 @@ def undo(call: Call, record: Record) -> list[Done]:
         raise refuse(record.obstacle)
     ends = []
     for write in record.writes:
-        if not (store := reach(call, write)):
-            raise refuse(f"it also wrote {write}, so run this in {record.directory}")
+        if not (store := reach(call, write, call_in)):
+            raise refuse(
+                f"it also wrote {write}, so run this in {write.directory or record.directory}"
+            )
         ends.append((write, store, history.backup(call.settings, write)))
 
     def steps() -> list[Step]:
