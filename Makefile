@@ -11,10 +11,10 @@ demo: .venv/ready
 test: binaries
 	$(BIN)/pytest -q -n auto
 
-# The guard with the real aws provider (1.3 GB), against moto.
+# The guard and moves with the real aws provider (1.3 GB), against moto.
 test-aws: binaries
 	$(BIN)/python -m integration.aws.stack
-	$(BIN)/pytest -q integration/aws/verdicts.py
+	$(BIN)/pytest -q integration/aws/verdicts.py integration/aws/refactorings.py
 
 # Needs Debian's wine and wine64.
 test-windows: .venv/ready

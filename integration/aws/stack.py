@@ -16,7 +16,8 @@ from tests.sandbox import OFFLINE, ok
 
 RELEASE = "1.15.5"
 PROVIDER = "terraform-provider-aws==6.46.0"
-SERVICES = "cloudwatch dynamodb ec2 iam lambda logs route53 s3 s3control secretsmanager sns ssm sts"
+SERVICES = "cloudwatch dynamodb ec2 ecr ecs iam lambda logs route53 s3 s3control secretsmanager"
+SERVICES += " sns sqs ssm sts"
 LOGS = ("TF_LOG", "TF_LOG_SDK", "TF_LOG_PROVIDER_AWS", "TF_LOG_AWS_BASE")
 SETTINGS = """
 provider "aws" {{
@@ -77,16 +78,16 @@ def cloud():
 
 
 class Stack(Project):
-    """`main.tf`, applied. Stacks with different names can share a cloud."""
+    """`main.tf` or these files, applied. Stacks with different names can share a cloud."""
 
-    def __init__(self, root, name, url, reattach):
+    def __init__(self, root, name, url, reattach, files=None):
         super().__init__(root, RELEASE)
         self.env["TF_REATTACH_PROVIDERS"] = reattach
         endpoints = "\n".join(f'    {service} = "{url}"' for service in SERVICES.split())
         self.write({"provider.tf": SETTINGS.format(endpoints=endpoints, name=name)})
         with zipfile.ZipFile(self.dir / "code.zip", "w") as code:
             code.writestr("index.py", "def handle(event, context):\n    return event\n")
-        self.write(Path(__file__).with_name("main.tf").read_text()).init()
+        self.write(files or Path(__file__).with_name("main.tf").read_text()).init()
         ok(self.bare("apply", "-auto-approve", "-parallelism=20"))
 
     @contextmanager
