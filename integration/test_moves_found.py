@@ -139,3 +139,16 @@ def test_random_refactorings_have_no_wrong_pair(on, seed):
 
     assert all(items[int(name(m["from"])[3:])] == owner[name(m["to"])] for m in found["moves"])
     assert len(found["moves"]) == 8 and len(found["destroyed"]) == 2
+
+
+def test_an_object_that_its_new_provider_does_not_find_is_not_paired(on):
+    block = 'resource "local_file" "{}" {{\n  filename = "f"\n  content = "c"\n  {}\n}}\n'.format
+    other = 'provider "local" {\n  alias = "other"\n}\n'
+    project = (
+        on("1.15.5").applied(block("a", "")).write(other + block("b", "provider = local.other"))
+    )
+    assert len(moves(project, "--", "-refresh=false")["moves"]) == 1
+    (project.dir / "f").unlink()
+    assert moves(project, "--", "-refresh=false")["moves"] == []
+    project.write({"list": "local_file.a local_file.b"})
+    ok(project.tfshim("moves", "--from", "list", "--apply", "--", "-refresh=false"), 77)

@@ -86,3 +86,14 @@ def test_moves_and_check(live):
     assert list(live.root.rglob("moved_2.tf")) == [b["cwd"] / "moved_2.tf"]
     assert "0 destroyed" in ok(live.run("terragrunt", "apply", "-auto-approve", **b)).stdout
     assert addresses(live, "a") == addresses(live, "b") == ["new"]
+
+
+def test_moves_between_two_units(live):
+    unit = UNIT.replace("pet", "nothing")
+    live.write({"modules/nothing/main.tf": 'variable "length" {}\nprovider "random" {}\n'})
+    ok(live.run("terragrunt", "destroy", "-auto-approve", cwd=live.dir / "live/b"))
+    live.write({"live/a/terragrunt.hcl": unit.replace('"input"', '"of no use to b"')})
+    ok(live.tfshim("moves", "--to", "../b", "--apply", cwd=live.dir / "live/a"))
+    assert (addresses(live, "a"), addresses(live, "b")) == ([], ["db"])
+    ok(live.tfshim("undo", cwd=live.dir / "live/b"))
+    assert (addresses(live, "a"), addresses(live, "b")) == (["db"], [])

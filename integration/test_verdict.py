@@ -84,6 +84,15 @@ def test_a_code_is_for_one_object_even_if_the_next_looks_the_same(on):
     ok(project.shim(*APPLY, TFSHIM_APPROVE=second, TFSHIM_HOME=str(project.root / "a runner")))
 
 
+def test_a_code_for_one_taint_does_not_fit_the_next(on):
+    project = on("1.15.5").applied(SEEDED(1))
+    ok(project.bare("taint", "random_integer.n"))
+    code = approval(project.shim(*APPLY))
+    ok(saved(project).shim("apply", "p", TFSHIM_APPROVE=code))
+    ok(project.bare("taint", "random_integer.n"))
+    ok(project.shim(*APPLY, TFSHIM_APPROVE=code, TFSHIM_HOME=str(project.root / "runner")), 77)
+
+
 def test_an_apply_that_fails_before_it_destroys_leaves_the_code_unspent(on):
     project = on("1.15.5").applied(PET("db", 1))
     failing = 'provisioner "local-exec" {\n when = destroy\n command = "test -f ready"\n}\n}\n'

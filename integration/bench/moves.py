@@ -3,7 +3,7 @@
 import gc
 import time
 
-from integration.bench.timing import command, heading, medians, row
+from integration.bench.timing import against, command, heading, medians, row
 from integration.project import Project
 from tests.sandbox import TFSHIM
 from tfshim.invocation.address import parse
@@ -14,7 +14,7 @@ CONFIG = 'resource "null_resource" "r" {{\n  {}\n  triggers = {{ n = "${{{}}}" }
 
 
 def main(root):
-    heading("Release", "400 `state mv` calls", "`--from --apply`", "Found, `--apply`")
+    heading("Release", "One `plan`", "400 `state mv` calls", "`--from --apply`", "Found, `--apply`")
     for version in ("0.12.31", "1.15.5"):
         project = Project(root / version, version).applied(
             CONFIG(f"count = {COUNT}", "count.index")
@@ -30,13 +30,10 @@ def main(root):
         jobs = [
             command(project, TFSHIM, "moves", "--apply", *more) for more in (["--from", "m"], [])
         ]
-        times = medians(jobs, 3, lambda p=project, s=start: p.write(s))
+        planning = command(project, project.bare_path, "plan")
+        plan, *times = medians([planning, *jobs], 5, lambda p=project, s=start: p.write(s))
         project.assert_clean()
-        row(
-            version,
-            f"{one_by_one:.1f} s",
-            *(f"{t:.1f} s, {one_by_one / t:.1f}x faster" for t in times),
-        )
+        row(version, *(against(seconds, plan) for seconds in (plan, one_by_one, *times)))
 
     gc.disable()  # as in the shim
     small, large = medians([_pairing(500), _pairing(5000)], 9)

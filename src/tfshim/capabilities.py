@@ -20,6 +20,7 @@ SHOWS_PLAN_UNASKED = Since("0.15.4")  # internal/backend/local/backend_apply.go
 PLANS_TELL_THEIR_MODE = Since("0.15.4")  # internal/plans/internal/planproto/planfile.proto
 PLANS_TELL_WHAT_FORCES = Since("0.15.3")  # command/jsonplan/plan.go
 EXPLAINS_EVERY_DELETION = Since("1.3")  # internal/terraform/node_resource_plan_orphan.go
+HEARS_INTERRUPTS_ITSELF = Since("1.1")  # main.go, where a launcher stood before
 LEAVES_EMPTY_MODULES = Since("0.12.19")  # terraform/eval_state.go; gone again in the next release
 
 # The command line.

@@ -63,7 +63,10 @@ def of(call: Call, found: Reading, changes: list[PlannedChange]) -> Code:
     # A successor often has the same id, but no longer the values that forced the replacement.
     # Not every form of a plan names those, so the code without them has to fit as well.
     told = not call.binary.lacks(PLANS_TELL_WHAT_FORCES)
-    tails = unspent([_cause(c) for c in changes if told and c.forcing]) + unspent([])
+    causes = [_cause(change) for change in changes if told and change.forcing]
+    # Nothing tells one taint from the next but the moment, and no review has to wait for it.
+    causes += [found.serial] if found.lineage and any(c.tainted for c in changes) else []
+    tails = unspent(causes) + unspent([])
     heads = (head, _head(found.workspace, ""))
     for code in call.settings.approvals():
         if code[4:] in tails and (code[:4] in heads or not found.lineage):

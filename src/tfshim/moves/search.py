@@ -125,13 +125,12 @@ class _Search:
     def _drop(self, outcome: Outcome) -> bool:
         """Give up the pairs that the plan does not bear out."""
         at = {fate.place: fate for fate in outcome.fates}
+        by_origin = {fate.origin: fate for fate in outcome.fates}
         weak = (p for p in outcome.pairs if p.basis in _ONLY_IF_UNCHANGED and p.destination in at)
         failed = {pair.source: pair for pair in (*outcome.lost, *weak)}
         for source, pair in failed.items():
             del self.pairs[source]
-            self.disproved[source] = (
-                at.get(pair.destination) or at.get(pair.destination.twin) or at[source]
-            )
+            self.disproved[source] = by_origin.get(source) or at.get(pair.destination) or at[source]
         return bool(failed)
 
     def _values(self, place: Address) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tfshim import handover, notes, prescan, scratch
 from tfshim.binary import Binary
+from tfshim.capabilities import HEARS_INTERRUPTS_ITSELF
 from tfshim.invocation import words
 from tfshim.invocation.parse import Flag, Invocation, parse
 from tfshim.libraries import shlex
@@ -162,7 +163,9 @@ def run(call: Call, dialogue: "held_input.Dialogue | None" = None) -> Result:
     ]
     stdin = os.open(call.stdin, os.O_RDONLY) if call.stdin else None
     try:
-        status = supervisor.supervise([call.binary.path, *args], environ, stdin, streams, dialogue)
+        argv = [call.binary.path, *args]
+        alone = not call.binary.wrapper and call.binary.has(HEARS_INTERRUPTS_ITSELF)
+        status = supervisor.supervise(argv, environ, stdin, streams, dialogue, alone)
     finally:
         if stdin is not None:
             os.close(stdin)

@@ -25,7 +25,9 @@ def supervise(
     stdin: int | None,
     streams: list[Stream],
     dialogue: "held_input.Dialogue | None",
+    alone: bool,
 ) -> int:
+    """`alone` says that the process itself is the one that listens for an interrupt."""
     # With a terminal, Terraform must stay in the foreground group to read its prompts.
     shared = _has_terminal()
     with ExitStack() as stack:
@@ -36,7 +38,7 @@ def supervise(
         for reader in readers:
             stack.callback(os.close, reader)
         handled = len(interrupts.received)
-        watchdog = Watchdog(shared, channels, [dialogue.stdin.writer] if dialogue else [])
+        watchdog = Watchdog(shared, alone, channels, [dialogue.stdin.writer] if dialogue else [])
         stack.callback(watchdog.dismiss)
         try:
             source = dialogue.stdin.reader if dialogue else stdin

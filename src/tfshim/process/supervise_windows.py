@@ -14,6 +14,7 @@ def supervise(
     stdin: int | None,
     streams: list[Stream],
     dialogue: object,
+    _alone: bool,
 ) -> int:
     assert not dialogue
     with (

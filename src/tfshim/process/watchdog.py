@@ -20,11 +20,11 @@ assert sys.platform != "win32"
 
 class Watchdog:
     def __init__(
-        self, shares_group: bool, channels: list[tuple[int, int]], inputs: list[int]
+        self, shares_group: bool, alone: bool, channels: list[tuple[int, int]], inputs: list[int]
     ) -> None:
         """Start it before Terraform, so that there is no moment when nobody reads its output."""
         self.terraform = 0
-        self.shares_group = shares_group
+        self.shares_group, self.alone = shares_group, alone
         questions, self.ask = os.pipe()
         self.hear, answers = os.pipe()
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, SIGNALS)
@@ -62,6 +62,11 @@ class Watchdog:
 
     def _interrupt(self) -> None:
         """Signal as Ctrl-C does. Before 1.1 the process that listens is Terraform's child."""
+        if self.alone:
+            # If a provisioner dies of the same signal, 1.15.5 sometimes loses the new object.
+            with suppress(OSError):
+                os.kill(self.terraform, signal.SIGINT)
+            return
         if not self.shares_group:
             with suppress(OSError):
                 os.killpg(self.terraform, signal.SIGINT)
