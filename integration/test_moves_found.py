@@ -152,3 +152,28 @@ def test_an_object_that_its_new_provider_does_not_find_is_not_paired(on):
     assert moves(project, "--", "-refresh=false")["moves"] == []
     project.write({"list": "local_file.a local_file.b"})
     ok(project.tfshim("moves", "--from", "list", "--apply", "--", "-refresh=false"), 77)
+
+
+@pytest.mark.parametrize("count", [2, 40])
+def test_the_plans_grow_with_the_depth_and_not_with_the_objects(on, count):
+    def layers(prefix):
+        values = ("count.index", *(f"null_resource.{prefix}{n}[count.index].id" for n in range(2)))
+        return "".join(
+            resource(f"{prefix}{n}", v, f"count = {count}") for n, v in enumerate(values)
+        )
+
+    done = ok(on("1.15.5").applied(layers("a")).write(layers("b")).tfshim("moves"))
+    assert done.stderr.splitlines()[-1] == f"tfshim: Plan 4, on a copy with {3 * count} moves"
+
+
+def test_an_object_does_not_go_to_another_key_that_is_still_there(on):
+    def sized(dev, prod):
+        return resource("r", "each.value", f"for_each = {{dev = {dev}, prod = {prod}}}")
+
+    assert moves(on("1.15.5").applied(sized(1, 2)).write(sized(2, 3)))["moves"] == []
+
+
+def test_a_given_swap_that_leads_to_a_destruction_is_refused(on):
+    project = on("1.15.5").applied(resource("a", 1) + resource("b", 2)).write(resource("b", 1))
+    project.write({"list": "null_resource.a null_resource.b\nnull_resource.b null_resource.a"})
+    ok(project.tfshim("moves", "--from", "list", "--apply"), 77)

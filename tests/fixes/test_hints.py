@@ -11,7 +11,7 @@ LOCK = "Lock Info:\n  ID: ab-1\n  Path: b"
 VARIABLE = "Can't change variable when applying a saved plan"
 KIND = 'unsupported checkable object kind "var"'
 ROLE = 'An argument named "role_arn" is not expected here.'
-TOFUS = "Missing provider registry.opentofu.org/hashicorp/null"
+TOFUS = "Missing provider registry.opentofu.example/hashicorp/null"
 RACE = (
     "another job may be writing to the same plugin cache. Give each job its own "
     "TF_PLUGIN_CACHE_DIR, or commit .terraform.lock.hcl. Then run `terraform init`."
@@ -62,7 +62,7 @@ ROWS = {
         "Provider configuration not present",
         "objects in state need a provider block that is gone. Put the block back, apply to "
         "destroy them, then remove it. To see which: `terraform providers`.",
-        [(NEW, "Provider configuration not present\n\nregistry.terraform.io/-/aws")],
+        [(NEW, "Provider configuration not present\n\nregistry.example/-/aws")],
     ),
     "newer provider": Row(
         NEW,
@@ -102,8 +102,8 @@ ROWS = {
         NEW,
         TOFUS,
         "OpenTofu wrote this state. Use `tofu`, or go back for good with `terraform state "
-        "replace-provider registry.opentofu.org/hashicorp/null hashicorp/null`.",
-        [(TOFU, TOFUS), (NEW, "Missing provider registry.opentofu.org/-/null")],
+        "replace-provider registry.opentofu.example/hashicorp/null hashicorp/null`.",
+        [(TOFU, TOFUS), (NEW, "Missing provider registry.opentofu.example/-/null")],
     ),
     "digit": Row(
         NEW,
@@ -124,7 +124,7 @@ ROWS = {
         "hashicorp/null was not found in any of the search locations",
         "the plugin directory must have it under HOST/NAMESPACE/TYPE/VERSION/OS_ARCH/; a flat "
         "one worked only up to 0.12. To fill one: `terraform providers mirror DIR`.",
-        [(NEW, "registry.terraform.io/-/null was not found in any of the search locations")],
+        [(NEW, "registry.example/-/null was not found in any of the search locations")],
     ),
     "checkable kind": Row(
         "1.4.6",

@@ -17,7 +17,7 @@ def using(*providers):
     ("version", "line", "error", "command"),
     [
         (NEW, "init", INVALID, "terraform init"),
-        ("0.13.0", "plan", "Could not load registry.terraform.io/-/aws", "terraform init"),
+        ("0.13.0", "plan", "Could not load registry.example/-/aws", "terraform init"),
         (TOFU, "-chdir=. apply", INVALID, "tofu -chdir=. init"),
     ],
 )
@@ -31,7 +31,7 @@ def test_explained(case, version, line, error, command):
 @pytest.mark.parametrize(
     ("version", "ended"),
     [
-        (NEW, ran(1, "Could not load registry.terraform.io/hashicorp/aws")),
+        (NEW, ran(1, "Could not load registry.example/hashicorp/aws")),
         (NEW, ran(0, stdout=INVALID)),
         ("0.12.31", ran(1, INVALID)),
     ],
@@ -44,7 +44,7 @@ def test_not_explained(case, version, ended):
     ("providers", "kinds"),
     [
         (["provider.null", "module.m.provider.aws.west"], "aws, null"),
-        (['provider["registry.terraform.io/-/aws"]', 'provider["example.com/x/null"]'], "aws"),
+        (['provider["registry.example/-/aws"]', 'provider["example.com/x/null"]'], "aws"),
     ],
 )
 def test_found(case, providers, kinds):

@@ -17,7 +17,7 @@ def edit(call, wanted, action="state rm"):
 
 def upgraded():
     state = state_of("t.b", writer="0.13.7")
-    state["resources"][0]["provider"] = 'provider["registry.terraform.io/hashicorp/null"]'
+    state["resources"][0]["provider"] = 'provider["registry.example/hashicorp/null"]'
     return state
 
 

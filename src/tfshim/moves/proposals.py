@@ -3,12 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from tfshim.invocation.address import Address
+from tfshim.invocation.address import Address, Step
 from tfshim.moves import pairing, structure
 from tfshim.moves.likeness import Comparison
 from tfshim.moves.pairing import Candidate, LookAlikes, Pair, Pairing
 from tfshim.moves.scene import Fate
-from tfshim.state.move import unkeyed
 
 SHIFTED = "shifted"
 SHIFTED_UPDATE = "shifted, and then unchanged"  # weaker, so it stands only if nothing is updated
@@ -49,11 +48,19 @@ class Proposer:
         return Pairing(shifts + found, ambiguous)
 
 
+def list_of(place: Address) -> Address:
+    """The address without its indexes. A `for_each` key stays, as it names what the object is."""
+    steps = (Step(name, key if isinstance(key, str) else None) for name, key in place.module)
+    return place._replace(
+        module=tuple(steps), key=place.key if isinstance(place.key, str) else None
+    )
+
+
 def shifting(fates: list[Fate]) -> list[list[Fate]]:
-    """The repeated resources in which an instance may have to take another's place."""
+    """The counted resources in which an instance may have to take another's place."""
     groups = defaultdict[Address, list[Fate]](list)
-    for fate in (fate for fate in fates if fate.place != unkeyed(fate.place)):
-        groups[unkeyed(fate.place)].append(fate)
+    for fate in (fate for fate in fates if fate.place != list_of(fate.place)):
+        groups[list_of(fate.place)].append(fate)
     actions = ((group, {fate.action for fate in group}) for group in groups.values())
     # Updates alone are no sign of a shift: the values may simply have been changed.
     return [group for group, seen in actions if "replace" in seen or {"update"} < seen]

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 from tfshim.invocation.address import Address
 from tfshim.moves import proposals, references, scene
 from tfshim.moves.pairing import LookAlikes, Pair
+from tfshim.moves.proposals import list_of
 from tfshim.moves.scene import Changes, Fate
 from tfshim.state import document
 from tfshim.state.document import State
-from tfshim.state.move import Routes, unkeyed
+from tfshim.state.move import Routes
 
 # What a plan would do once these moves are made.
 Rehearse = Callable[[Routes], Changes]
@@ -58,7 +59,11 @@ def prove(state: State, routes: Routes, rehearse: Rehearse, with_before: bool) -
     aside = {
         f.origin
         for f in fates
-        if f.origin in destinations and f.place in routes and f.action == "delete"
+        if f.origin in destinations
+        and f.place in routes
+        and f.action == "delete"
+        and f.origin
+        and list_of(f.origin) == list_of(f.place)
     }
     pairs = [Pair(old, new, (), MAKES_ROOM * (old in aside)) for old, new in routes.items()]
     return Outcome(pairs, [], before.result() if before else None, after, fates)
@@ -142,12 +147,12 @@ class _Search:
     def _shifted_twins(self, fates: list[Fate]) -> list[Pair]:
         """When a list of twins gets shorter, only their dependants show which one has left."""
         shrunk = {
-            unkeyed(f.place) for f in fates if f.action == "delete" and isinstance(f.place.key, int)
+            list_of(f.place) for f in fates if f.action == "delete" and isinstance(f.place.key, int)
         }
-        shrunk -= {unkeyed(f.place) for f in fates if f.action != "delete"}
-        shrunk -= {unkeyed(pair.destination) for pair in self.pairs.values()}
+        shrunk -= {list_of(f.place) for f in fates if f.action != "delete"}
+        shrunk -= {list_of(pair.destination) for pair in self.pairs.values()}
         gone = {fate.origin for fate in fates if fate.action == "delete"}
-        members = [place for place in self.stored if unkeyed(place) in shrunk] if shrunk else []
+        members = [place for place in self.stored if list_of(place) in shrunk] if shrunk else []
         if self.elsewhere or gone.issuperset(members):
             return []
         mentions = references.Mentions({place: self._values(place) for place in members})
@@ -155,7 +160,7 @@ class _Search:
         # A dependant that stays where it is may have been pointed at another one on purpose.
         moving = [fate for group in proposals.shifting(fates) for fate in group]
         found = references.told_apart(moving, mentions, places, settled=(), only_moved=True)
-        same = (pair for pair in found if unkeyed(pair.source) == unkeyed(pair.destination))
+        same = (pair for pair in found if list_of(pair.source) == list_of(pair.destination))
         return [pair._replace(basis=_SHIFTED_BY_DEPENDANTS) for pair in same]
 
     def _probe(self, ambiguous: list[LookAlikes], fates: list[Fate]) -> list[Pair]:

@@ -153,13 +153,13 @@ def _instance_order(instance: Instance) -> tuple[str, Key, str]:
     return each_mode(instance.key), 0 if instance.key is None else instance.key, instance.deposed
 
 
-def unkeyed(place: Address) -> Address:
+def _unkeyed(place: Address) -> Address:
     return place._replace(module=tuple(Step(step.name) for step in place.module), key=None)
 
 
 def forgetting(state: State, sources: Iterable[Address]) -> State:
     """As Terraform does, drop dependencies that name a moved object. An apply restores them."""
-    stale = {str(unkeyed(place)) for place in sources}
+    stale = {str(_unkeyed(place)) for place in sources}
 
     def forget(instance: Instance) -> Instance:
         named = field(instance.fields, "dependencies", list[str] | None, None) or ()
