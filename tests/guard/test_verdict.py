@@ -113,3 +113,10 @@ def test_a_key_is_only_text_in_markdown(here):
         r'| delete | t_u.a\["\`\|&lt;img src=x&gt; \[a\](b) \*c\* @&#8203;team #&#8203;1 '
         r'https:&#8203;//example.com \\\\"\] | '
     )
+
+
+def test_a_shifted_list_is_pointed_to_moves():
+    replaced, deleted = PlannedChange("t.l[0]", "replace"), PlannedChange("t.l[1]", "delete")
+    said = report.foreseen(assessed(replaced, deleted), with_rename=False)
+    assert "tfshim moves" in said and said.endswith('[\n    "t.l",\n  ]')
+    assert "tfshim moves" not in report.refusal(assessed(deleted))

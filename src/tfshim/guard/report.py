@@ -137,7 +137,7 @@ def findings(judged: Assessment, subject: str) -> str:
 
 def refusal(judged: Assessment) -> str:
     advice = _advice(judged, "To go on all the same, run it again with")
-    return f"{findings(judged, APPLY)}{_rename(judged)}\nNothing was changed. {advice}"
+    return f"{findings(judged, APPLY)}{_rename(judged) or _shift(judged)}\nNothing was changed. {advice}"
 
 
 def foreseen(judged: Assessment, with_rename: bool = True) -> str:
@@ -145,7 +145,8 @@ def foreseen(judged: Assessment, with_rename: bool = True) -> str:
     said = outcome(judged) + (f":\n{_grouped(judged)}" if objections(judged) else ".")
     if not judged.refused:
         return said.rstrip()
-    return f"{said}{_rename(judged) * with_rename}\n{_advice(judged, 'To approve it, apply with')}"
+    hint = _rename(judged) * with_rename or _shift(judged)
+    return f"{said}{hint}\n{_advice(judged, 'To approve it, apply with')}"
 
 
 def _rename(judged: Assessment) -> str:
@@ -154,6 +155,11 @@ def _rename(judged: Assessment) -> str:
     pairs = possible_moves(judged.changes)
     if any(old.address in doomed and new.traits for old, new in pairs):
         return "\nThis looks like a rename. `tfshim moves` keeps the objects.\n"
+    return ""
+
+
+def _shift(judged: Assessment) -> str:
+    doomed = {change.address for change, _ in objections(judged)}
     counted = [
         c
         for c in judged.changes
@@ -191,7 +197,8 @@ def _allow_lines(found: list[PlannedChange]) -> str:
         shown(c) if few and c.action == "replace" else patterns.without_keys(shown(c))
         for c in found
     )
-    names = list(dict.fromkeys(exact))
+    unique = dict.fromkeys(exact)
+    names = [n for n in unique if n == (whole := patterns.without_keys(n)) or whole not in unique]
     lines = [f"    {_toml(name)}," for name in names[:MOST_ALLOW_LINES]]
     if len(names) > MOST_ALLOW_LINES:
         lines.append(f"    # and {len(names) - MOST_ALLOW_LINES} more; * matches any text")
