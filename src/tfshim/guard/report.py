@@ -137,7 +137,8 @@ def findings(judged: Assessment, subject: str) -> str:
 
 def refusal(judged: Assessment) -> str:
     advice = _advice(judged, "To go on all the same, run it again with")
-    return f"{findings(judged, APPLY)}{_rename(judged) or _shift(judged)}\nNothing was changed. {advice}"
+    hint = _rename(judged) or _shift(judged)
+    return f"{findings(judged, APPLY)}{hint}\nNothing was changed. {advice}"
 
 
 def foreseen(judged: Assessment, with_rename: bool = True) -> str:
