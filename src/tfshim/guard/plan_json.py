@@ -38,9 +38,7 @@ def read(document: "plan.Document") -> tuple[list[PlannedChange], int]:
         if action in ("create", "delete"):
             known = plan.value(item.change.after if action == "create" else item.change.before)
             change = change._replace(traits=frozenset(map(hash, leaves("", known))))
-        if names := tuple(
-            dict.fromkeys(str(path[0]) for path in item.change.replace_paths if path)
-        ):
+        if names := item.change.forcing:
             unknown = _mapping(plan.value(item.change.after_unknown))
             waits = all("True" in str(unknown.get(name)) for name in names)
             change = change._replace(forcing=names, consequence=waits)

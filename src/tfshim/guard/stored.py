@@ -41,8 +41,7 @@ def described(change: PlannedChange, stored: Objects) -> PlannedChange:
     if not change.destroys or change.values is not None:
         return change
     name = change.previous or change.address
-    # A plan swaps `r` and `r[0]` when `count` comes or goes.
-    names = (name, name.removesuffix("[0]"), f"{name}[0]")
+    names = (name, compare.twin(name))
     if found := next(filter(None, (stored.get((n, change.deposed)) for n in names)), None):
         return change._replace(values=found.values, tainted=change.tainted or found.tainted)
     return change

@@ -64,12 +64,8 @@ def fates(changes: Changes, stored: Collection[Address], routes: Routes) -> list
         origin = None if action == "create" else origins.get(was) or origins.get(was.twin)
         if origin or action == "create":
             before, after = (plan.value(raw) or {} for raw in (values.before, values.after))
-            forcing = tuple(dict.fromkeys(str(path[0]) for path in values.replace_paths if path))
-            found.append(
-                Fate(
-                    place, action, origin, before, after, plan.value(values.after_unknown), forcing
-                )
-            )
+            unknown = plan.value(values.after_unknown)
+            found.append(Fate(place, action, origin, before, after, unknown, values.forcing))
     return found
 
 

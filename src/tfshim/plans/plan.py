@@ -22,6 +22,11 @@ class Values(msgspec.Struct):
     after_unknown: msgspec.Raw = _NULL
     replace_paths: list[list[str | int]] = []
 
+    @property
+    def forcing(self) -> tuple[str, ...]:
+        """The attributes that force a replacement."""
+        return tuple(dict.fromkeys(str(path[0]) for path in self.replace_paths if path))
+
 
 class ResourceChange(msgspec.Struct):
     address: str

@@ -50,6 +50,11 @@ def modern(name: str) -> str:
     return re.sub(r"\.(\d+)$", r"[\1]", name)
 
 
+def twin(name: str) -> str:
+    """Terraform swaps `r` and `r[0]` when `count` comes or goes."""
+    return name.removesuffix("[0]") if name.endswith("[0]") else name + "[0]"
+
+
 class Object(NamedTuple):
     """What stays the same in an object when it moves, or is updated or upgraded."""
 

@@ -23,11 +23,6 @@ class Found(NamedTuple):
     remark: str = ""
 
 
-def _twin(name: str) -> str:
-    """Terraform swaps `r` and `r[0]` when `count` comes or goes."""
-    return name.removesuffix("[0]") if name.endswith("[0]") else name + "[0]"
-
-
 def search(call: Call, today: State, scopes: Sequence[str], only: str) -> list[Found]:
     """For each address, the missing objects in the newest backup that has any."""
     records, present = history.of_state(call), compare.objects(today)
@@ -36,7 +31,7 @@ def search(call: Call, today: State, scopes: Sequence[str], only: str) -> list[F
     for record, write in copies:
         backup = history.backup(call.settings, write).state
         held = compare.objects(backup).items()
-        missing = {n: o for n, o in held if o not in (present.get(n), present.get(_twin(n)))}
+        missing = {n: o for n, o in held if o not in (present.get(n), present.get(compare.twin(n)))}
         for scope in list(left):
             if names := attribution.selected([scope], missing):
                 left.remove(scope)
@@ -63,7 +58,7 @@ def _judged(call: Call, found: list[Found], today: State, records: list[Record])
 
     def judged(item: Found) -> Found:
         name, thing, backup, record, _, _ = item
-        if name in present or _twin(name) in present:
+        if name in present or compare.twin(name) in present:
             return item._replace(obstacle="another object is at that address now")
         if thing in elsewhere and thing.is_unique:  # a second entry would get it destroyed
             return item._replace(obstacle=f"that object is {elsewhere[thing]} now; move it back")
@@ -97,7 +92,7 @@ def verified(call: Call, today: State, found: list[Found]) -> list[Found]:
 
     def exists(item: Found) -> bool:  # a `moved` block gives it another address in the plan
         moved = item.thing.is_unique and item.thing in things
-        return moved or item.name in living or _twin(item.name) in living
+        return moved or item.name in living or compare.twin(item.name) in living
 
     gone = "it was really destroyed since, and its provider no longer finds it"
     return [
@@ -108,7 +103,7 @@ def verified(call: Call, today: State, found: list[Found]) -> list[Found]:
 def put_back(state: State, found: list[Found]) -> State:
     present = compare.objects(state)
     things = {thing for thing in present.values() if thing.is_unique}
-    names = {*present, *map(_twin, present)}
+    names = {*present, *map(compare.twin, present)}
     if taken := [item.name for item in found if item.name in names or item.thing in things]:
         raise ShimError(f"{notes.listed(taken)} came into the state meanwhile. Run it again.")
     for backup in {id(item.backup): item.backup for item in found}.values():
