@@ -107,3 +107,15 @@ def test_what_is_refused(on):
     assert stacks.ids() == (stacks.start, {})
     project.write({"other/.tfshim.toml": 'protect = "null_resource.new_x"'})
     ok(project.tfshim("moves", "--to", "other", "--apply"))
+
+
+def test_in_a_second_workspace_the_first_is_left_alone(on):
+    stacks = Stacks(on("1.15.5"), [])
+    project, first = stacks.project, stacks.project.read()
+    ok(project.bare("workspace", "new", "-state=terraform.tfstate", "prod"))
+    ok(project.bare("workspace", "new", "prod", cwd=stacks.other))
+    assert len(moves(project, "--to", "other", "--apply")["moves"]) == 3
+    stacks.assert_clean()
+    assert project.read() == first and not (stacks.other / "terraform.tfstate").exists()
+    ok(project.tfshim("undo"))
+    assert stacks.ids() == (stacks.start, {})

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from integration import wrappers
 from integration.binaries import TOFU
 from integration.project import approval
 from integration.terminal import at_terminal, finish
@@ -217,3 +218,14 @@ def test_only_a_rename_is_called_one(on, version, value, is_one):
     for args in (APPLY, ("apply", "p")):
         assert ("rename" in ok(project.shim(*args), 77).stderr) is is_one
     assert ("rename" in ok(project.shim("plan")).stderr) is is_one
+
+
+@pytest.mark.parametrize("kind", ["cat", "merged", "setup-action"])
+def test_saved_plans_codes_and_protect_behind_a_wrapper(on, kind):
+    project = saved(on("1.15.5").applied(PET("db", 1)).write(PET("db", 2)))
+    before = wrappers.wrapped(project, kind).read()
+    code = approval(project.shim("apply", "p"))
+    ok(project.shim("state", "rm", "random_pet.db", TFSHIM_PROTECT="random_pet"), 77)
+    assert project.read() == before
+    assert "1 destroyed" in ok(project.shim("apply", "p", TFSHIM_APPROVE=code)).stdout
+    ok(project.write(PET("db", 3)).shim(*APPLY, TFSHIM_APPROVE=code), 77)
