@@ -1,8 +1,9 @@
 """The blocks and constants in HCL or JSON text."""
 
+import functools
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from tfshim.invocation import address
@@ -31,12 +32,39 @@ class Block(NamedTuple):
         return self.attributes[name].text if name in self.attributes else None
 
 
-def _parser() -> "tree_sitter.Parser":
-    return tree_sitter.Parser(tree_sitter.Language(tree_sitter_hcl.language()))
+@functools.cache
+def _language() -> "tree_sitter.Language":
+    return tree_sitter.Language(tree_sitter_hcl.language())
+
+
+def parse(text: str) -> "tree_sitter.Node":
+    return tree_sitter.Parser(_language()).parse(text.encode() + b"\n").root_node
+
+
+@functools.cache
+def _query(pattern: str) -> "tree_sitter.Query":
+    return tree_sitter.Query(_language(), pattern)
+
+
+def find(node: "tree_sitter.Node", kind: str) -> list["tree_sitter.Node"]:
+    """Every node of one kind at or below this one, in the order of the text."""
+    found = tree_sitter.QueryCursor(_query(f"({kind}) @it")).captures(node).get("it", [])
+    return sorted(found, key=lambda each: (each.start_byte, -each.end_byte))
+
+
+def replaced(text: str, edits: Iterable[tuple[int, int, str]]) -> str:
+    """The text with new text in place of these spans of its bytes, which must not overlap."""
+    old, pieces, done = text.encode(), [], 0
+    for start, end, new in sorted(edits):
+        if start < done:
+            raise ValueError("two edits overlap")
+        pieces += [old[done:start], new.encode()]
+        done = end
+    return b"".join([*pieces, old[done:]]).decode()
 
 
 def read_hcl(text: str) -> tuple[list[Block], bool]:
-    tree = _parser().parse(text.encode() + b"\n").root_node
+    tree = parse(text)
     return [_block(node, True) for node in _members(tree, "block")], not tree.has_error
 
 
@@ -120,7 +148,7 @@ def as_file(block: Block, inside: str = "") -> str:
 
 def constants(text: str) -> dict[str, object]:
     """The values in a .tfvars text. ValueError for anything but plain constants."""
-    tree = _parser().parse(text.encode() + b"\n").root_node
+    tree = parse(text)
     if tree.has_error or _members(tree, "block"):
         raise ValueError("not a list of assignments")
     members = _members(tree, "attribute")
