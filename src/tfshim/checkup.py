@@ -1,9 +1,10 @@
 """What is wrong with a set-up, a binary, a configuration and its state. It only reads."""
 
 import os
+import re
 from typing import NamedTuple
 
-from tfshim import cache, catalogue, installer, shells
+from tfshim import cache, catalogue, files, handover, installer, shells, spawn
 from tfshim.binary import TERRAFORM, Binary, version_numbers
 from tfshim.capabilities import LAST_PATCHES
 from tfshim.configuration import config
@@ -48,6 +49,23 @@ def shim_position(name: str, settings: Settings) -> tuple[str, Finding | None]:
     line = shells.path_line(shells.for_profile(), os.path.dirname(shims[0]))
     problem = f"`{name}` does not run the shim" + (f", but {programs[0]}" if programs else "")
     return "installed, but not first on PATH", Finding(problem, f"Add to your profile: {line}")
+
+
+def in_front(name: str) -> str:
+    """Say that `name` runs the shim and which binary is behind it, or raise."""
+    first = next(search.on_path(name, cache.Inputs()), "")
+    if not (first and search.is_shim(first)):
+        raise ShimError(
+            f"`{name}` runs {first or 'nothing'}, and not the shim, so this job is not guarded. "
+            "Run `tfshim install`, and put its directory first on PATH."
+        )
+    # The shim itself is run, since one whose Python is gone looks like any other.
+    status, said = spawn.output([first, "version"], handover.environment({**handover.QUIET}), 600)
+    if status or not (release := re.search(r"(?:Terraform|OpenTofu) v\S+", files.decode(said))):
+        raise ShimError(
+            f"the shim {first} is in place, but `{name} version` fails. Run it to see why."
+        )
+    return f"`{name}` is the shim {first}, in front of {release[0]}"
 
 
 def findings(call: Call) -> list[tuple[str, Finding]]:

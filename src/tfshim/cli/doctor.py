@@ -20,8 +20,12 @@ class Doctor(ProjectCommand):
 
     EXAMPLE = "tfshim doctor envs/*"
     json = cli.Flag("--json", help="print JSON")
+    ci = cli.Flag("--ci", help="only check that `terraform` on PATH is the shim, and has a binary")
 
     def main(self, *directories: str) -> int:
+        if self.ci:
+            print(checkup.in_front(self.program()))
+            return 0
         position, misplaced = checkup.shim_position(self.program(), settings.personal())
         with working("Checking"):
             reports = self._reports(directories or (".",))
