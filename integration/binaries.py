@@ -14,8 +14,8 @@ import platformdirs
 
 CACHE = Path(os.environ.get("TFSHIM_TEST_CACHE") or platformdirs.user_cache_dir("tfshim-tests"))
 OLD_TOFU, TOFU = "tofu-1.9.1", "tofu-1.11.5"
-RELEASES = ("0.11.14", "0.12.31", "0.13.7", "1.3.9", "1.5.7", "1.9.8", "1.10.0", "1.15.5")
-RELEASES += (OLD_TOFU, TOFU)
+RELEASES = ("0.11.14", "0.12.31", "0.13.7", "1.3.9", "1.5.7", "1.9.8", "1.10.0", "1.13.5")
+RELEASES += ("1.15.5", OLD_TOFU, TOFU)
 PROVIDERS = (("null", "2.1.2"), ("local", "1.4.0"), ("random", "2.2.1"), ("random", "3.1.0"))
 TOOLS = {"terragrunt": "terragrunt==1.0.6", "consul": "consul==1.7.3", "actionlint": "actionlint"}
 TOOLS["mise"] = "mise==2026.4.3"

@@ -11,6 +11,7 @@ class HttpBackend(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/state"
         self.data = b""
         self.lock = None
+        self.checks_the_id = False
         self.requests = []
         self.hook = lambda method: None  # may return a status to answer with instead
         self.mutex = threading.Lock()
@@ -37,6 +38,10 @@ class HttpBackend(ThreadingHTTPServer):
         """Tests kill clients in mid-request."""
 
 
+def _id(lock):
+    return json.loads(lock or "{}").get("ID")
+
+
 class _Handler(BaseHTTPRequestHandler):
     def answer(self):
         server, reply = self.server, b""
@@ -52,6 +57,10 @@ class _Handler(BaseHTTPRequestHandler):
                 server.data = body
             elif self.command == "LOCK" and server.lock:
                 status, reply = 423, server.lock
+            elif (
+                self.command == "UNLOCK" and server.checks_the_id and _id(body) != _id(server.lock)
+            ):
+                status = 409
             else:
                 server.lock = body if self.command == "LOCK" else None
         self.send_response(status or 200)

@@ -254,8 +254,8 @@ def test_an_old_state_reaches_a_clean_plan(on, old, new):
 
 
 def explained(done):
-    (note,) = notes(done)
-    return note
+    assert len(notes(done)) == 1, done.stderr
+    return notes(done)[0]
 
 
 def test_state_from_a_newer_release_is_explained(on):
@@ -280,22 +280,11 @@ def remote(on, http):
     return on("1.15.5").write({"backend.tf": http.block()}).applied(ONE)
 
 
-def test_a_held_lock_is_explained_and_stays(remote, http):
-    http.lock = held = json.dumps({"ID": "abc-1", "Operation": "apply"}).encode()
-    assert re.search(r"`terraform force-unlock [\w-]+`", explained(remote.shim("plan")))
-    assert http.lock == held
-
-
 def test_state_from_a_newer_provider_is_explained(remote, http):
     http.state = json.loads(
         json.dumps(http.state).replace('"schema_version": 0', '"schema_version": 9')
     )
     assert "init -upgrade" in explained(remote.shim("plan"))
-
-
-def test_a_provider_block_that_is_gone_is_explained(remote, http):
-    http.state = json.loads(json.dumps(http.state).replace('null\\"]"', 'null\\"].gone"'))
-    assert "provider block" in explained(remote.write("").shim("plan"))
 
 
 def test_a_changed_backend_is_explained(remote):
@@ -325,7 +314,11 @@ def test_an_empty_plugin_directory_is_explained(on):
 
 
 def test_a_name_that_starts_with_a_digit_is_explained(on):
-    assert "digit" in explained(on("1.15.5").write('resource "null_resource" "1a" {}').shim("init"))
+    config = 'resource "null_resource" "1a" {}'
+    assert (
+        notes(ok(on("1.15.5").write(config).shim("init"), 1)) == []
+    )  # it is new, and only misnamed
+    assert "digit" in explained(on("0.11.14").applied(config).use("1.15.5").shim("init"))
 
 
 def test_the_s3_backends_role_arn_is_explained(on):

@@ -17,9 +17,9 @@ posix = pytest.mark.skipif(sys.platform == "win32", reason="needs sh")
 HARMFUL = "echo '  # t.a will be destroyed'; echo 'Plan: 1 to destroy.'"
 FOR_ANY_COMMAND = "cache handover launch prescan"
 FOR_A_PLAN = """binary capabilities catalogue decision errors
-fixes.auto_file_encoding fixes.directory_operand fixes.legacy_providers fixes.moves_hint
+fixes.damaged_state fixes.directory_operand fixes.moves_hint fixes.new_state
 fixes.plan_ignores_errors fixes.plan_of_a_plan fixes.plan_verdict
-hints invocation.parse invocation.words libraries
+invocation.parse invocation.words libraries
 notes output.result output.streams pipeline process.call process.interrupts process.pipes
 process.supervise process.watchdog program route scratch settings spawn"""
 SLOW_LIBRARIES = (
@@ -56,6 +56,7 @@ def test_no_import_stands_inside_a_function():
 
 def test_versions_stand_only_in_the_tables_and_the_declared_ranges():
     tables = {"__init__.py", "capabilities.py", "hints.py", "removed_flags.py"}
+    tables |= {"losses.py", "wrong_results.py", "crashes.py"}
     for path, tree in trees().items():
         ranges = [
             k.value for k in ast.walk(tree) if isinstance(k, ast.keyword) and k.arg == "versions"

@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from tfshim import handover
-from tfshim.capabilities import LAST_PATCHES, READS_NEWER_STATE, Since
+from tfshim.capabilities import LAST_PATCHES, LAST_TOFU_PATCHES, READS_NEWER_STATE, Since
 
 TERRAFORM, TOFU = "terraform", "tofu"
 PRODUCT_NAMES = {TERRAFORM: "Terraform", TOFU: "OpenTofu"}
@@ -64,6 +64,14 @@ def locks_out(old: str, new: str) -> bool:
 
 def last_without(capability: Since) -> str:
     return [version for version in LAST_PATCHES if terraform(version).lacks(capability)][-1]
+
+
+def later_releases(binary: Binary) -> list[Binary]:
+    """Those that the catalogue knows, oldest first."""
+    patches = LAST_TOFU_PATCHES if binary.product == TOFU else LAST_PATCHES
+    every = ((a, b, c) for a, b, last in map(version_numbers, patches) for c in range(last + 1))
+    later = (numbers for numbers in every if numbers > version_numbers(binary.version))
+    return [Binary("", binary.product, ".".join(map(str, numbers))) for numbers in later]
 
 
 def last_patch(version: str) -> str:

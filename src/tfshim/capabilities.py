@@ -34,8 +34,10 @@ VARIABLES_IN_BACKEND = Since(None, tofu="1.8")  # OpenTofu's internal/configs/st
 # The language, and what came with it: typed values, state format 4, zipped plans, `show -json`.
 HCL2 = Since("0.12")  # command/show.go, states/statefile/version4.go
 MOVED_BLOCKS = Since("1.1")  # internal/configs/moved.go
+IMPORT_BLOCKS = Since("1.5")  # internal/configs/import.go
 
 # State.
+UNLOCKS_HTTP_BY_ID = Since(None, tofu="1.10")  # OpenTofu's backend/remote-state/http/client.go
 PUSH_TAKES_LOCK_FLAGS = Since("0.11.12")  # command/state_push.go
 PUSH_NEEDS_A_HIGHER_SERIAL = Since("0.12")  # states/statemgr/migrate.go
 STATE_FLAG_BEATS_THE_BACKEND = Since("0.12")  # backend/local/backend.go
@@ -56,3 +58,4 @@ BUILT_FOR_APPLE_SILICON = Since("1.0.2")  # CHANGELOG.md
 # The last patch of each minor release of Terraform, as far as the catalogue knows.
 LAST_PATCHES = """0.11.15 0.12.31 0.13.7 0.14.11 0.15.5 1.0.11 1.1.9 1.2.9 1.3.10 1.4.7 1.5.7 1.6.6
 1.7.5 1.8.5 1.9.8 1.10.5 1.11.4 1.12.2 1.13.5 1.14.9 1.15.9""".split()  # noqa: SIM905
+LAST_TOFU_PATCHES = ("1.6.3", "1.7.10", "1.8.11", "1.9.4", "1.10.10", "1.11.14", "1.12.6")

@@ -1,10 +1,12 @@
 """Every fix, and the order in which they get their turns. Nothing is discovered at run time."""
 
+import functools
 import importlib
 import os
 
-from tfshim import cache, capabilities, hints, prescan
+from tfshim import cache, hints, prescan
 from tfshim.errors import ShimError
+from tfshim.faults import table
 from tfshim.fixes import EVERY_RELEASE, KINDS, REFUSALS, STATE, Fix, on
 
 # Each rewrite sees the command line as those before it left it.
@@ -15,14 +17,17 @@ REWRITES = (
     *("var-quotes", "legacy-taint", "address-quotes"),
     # Then the operands, which are whole by now.
     *("directory-operand", "plan-of-a-plan", "git-bash-path", "legacy-vars"),
+    *("replace-race",),
     # Last those that open the files that the command line names. Encodings come before contents.
     *("file-encoding", "saved-plan-state", "saved-plan-vars", "force-copy"),
 )
 # From the outside in. The backup stands outside them all, and the guard inside them all.
 WRAPPERS = (
     # These prepare a run, or look at how it ended in the end, after any second try.
+    *("provider-mode", "new-state", "dropped-update", "unstored-import"),
     *("file-encoding", "saved-plan-state", "errored-state", "cancelled-apply"),
     *("plan-ignores-errors", "legacy-output", "legacy-state-rm"),
+    *("missing-output",),
     # These mend a failure, and may run the command again.
     *("import-stale-state", "target-stale-state", "leftover-module", "init-retry", "push-force"),
     # A source that was corrected may then meet the fault in the target.
@@ -33,7 +38,10 @@ OTHERS = (
     *("backend-record", "state-stamp", "child-module-match", "empty-state-apply"),
     *("first-plan-twice", "auto-file-encoding", "empty-state-list", "legacy-providers"),
     *("newer-state", "wrong-each", "stale-attributes", "plan-verdict", "moves-hint"),
+    *("damaged-state", "plan-workspace", "saved-plan-flags", "idle-target", "held-lock"),
+    *("stray-provider", "provider-block", "already-exists", "plan-lock-file"),
 )
+PROVIDER_MODE = "provider-mode"  # awake only where a provider has lost its execute bit
 FILES = tuple(dict.fromkeys(REWRITES + WRAPPERS + OTHERS))
 
 # The pipeline runs these two itself. They are here to be listed, and to be named in `disable`.
@@ -57,7 +65,7 @@ GUARD = Fix(
 
 def load(fix_id: str) -> Fix:
     if fix_id not in FILES:
-        return {BACKUP.id: BACKUP, GUARD.id: GUARD}.get(fix_id) or hints.FIXES[fix_id]
+        return {BACKUP.id: BACKUP, GUARD.id: GUARD}.get(fix_id) or _rows()[fix_id]
     module = importlib.import_module(f"tfshim.fixes.{fix_id.replace('-', '_')}")
     fix: Fix = module.FIX._replace(fault=module.__doc__)
     if bool(fix.rewrite) != (fix_id in REWRITES) or bool(fix.wrap) != (fix_id in WRAPPERS):
@@ -65,8 +73,13 @@ def load(fix_id: str) -> Fix:
     return fix
 
 
+@functools.cache
+def _rows() -> dict[str, Fix]:
+    return hints.FIXES | table.FIXES
+
+
 def ids() -> list[str]:
-    return [*FILES, *hints.FIXES, BACKUP.id, GUARD.id]
+    return [*FILES, *_rows(), BACKUP.id, GUARD.id]
 
 
 def everything() -> list[Fix]:
@@ -81,6 +94,7 @@ def watch_sources(inputs: cache.Inputs) -> None:
         while not inputs.exists(folder):
             folder = os.path.dirname(folder)
         return
-    own = [os.path.join(folder, "fixes", name.replace("-", "_") + ".py") for name in FILES]
-    for path in (__file__, hints.__file__, capabilities.__file__, *own):
-        inputs.exists(path)
+    own = [f"fixes/{name.replace('-', '_')}.py" for name in FILES]
+    rows = [f"faults/{name}.py" for name in ("table", "losses", "wrong_results", "crashes")]
+    for name in ("catalogue.py", "hints.py", "capabilities.py", *rows, *own):
+        inputs.exists(os.path.join(folder, name))

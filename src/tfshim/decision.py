@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from tfshim import cache, catalogue, housekeeping, prescan, settings
 from tfshim.binary import Binary
+from tfshim.configuration import plugins
 from tfshim.fixes import Fix
 from tfshim.invocation.parse import Invocation
 from tfshim.process.call import Call
@@ -19,6 +20,8 @@ class Decision(NamedTuple):
     reason: str  # why this binary
     overrides_path: bool  # a floating pin or required_version chose it, and not PATH
     triggers: prescan.Triggers
+    explainers: prescan.Triggers  # the fixes that are loaded only after a failure
+    dormant: tuple[str, ...]  # the fixes that have nothing to do in this directory
     history: str  # its directory, which takes a slow import to work out
 
     def call(self, invocation: Invocation) -> Call:
@@ -26,13 +29,20 @@ class Decision(NamedTuple):
 
     def awake(self, invocation: Invocation) -> list[Fix]:
         """The fixes for this release and this command line, in the catalogue's order."""
-        if invocation.informational or not self.binary.version:
-            return []
-        woken = prescan.woken(self.triggers, invocation.command, invocation.argv)
+        woken = self._woken(self.triggers, invocation)
         place = {fix_id: at for at, fix_id in enumerate(catalogue.FILES)}
         return list(
             map(catalogue.load, sorted(woken, key=lambda name: place.get(name, len(place))))
         )
+
+    def waiting(self, invocation: Invocation) -> list[str]:
+        """The ids of the fixes that would explain its failure."""
+        return self._woken(self.explainers, invocation)
+
+    def _woken(self, triggers: prescan.Triggers, invocation: Invocation) -> list[str]:
+        if invocation.informational or not self.binary.version:
+            return []
+        return prescan.woken(triggers, invocation.command, invocation.argv)
 
     def keep_house(self, call: Call) -> None:
         if cache.sweep_due(self.settings.cache_directory(), self.history):
@@ -49,7 +59,9 @@ def decide(program: str, args: list[str], home: str = "", may_download: bool = F
         decision = _work_out(program, chdir, key, may_download)
     if decision.binary.version:
         return decision
-    return _narrowed(decision, wrappers.asked(decision.binary, chdir, decision.settings))
+    binary = wrappers.asked(decision.binary, chdir, decision.settings)
+    triggers, explainers = _waking(decision.settings, binary, decision.dormant)
+    return decision._replace(binary=binary, triggers=triggers, explainers=explainers)
 
 
 def _work_out(program: str, chdir: str, key: str, may_download: bool) -> Decision:
@@ -58,30 +70,41 @@ def _work_out(program: str, chdir: str, key: str, may_download: bool) -> Decisio
         inputs.exists(os.path.abspath(chdir))  # a link can be pointed elsewhere
     chosen, problems = settings.load(chdir or ".", inputs, catalogue.ids())
     choice = resolve.Resolver(program, chdir, chosen, inputs, may_download).resolve()
-    triggers = _triggers(chosen, choice.binary)
-    decision = Decision(chosen, problems, *choice, triggers, chosen.history_directory())
+    data = os.path.join(os.path.abspath(chdir), inputs.getenv("TF_DATA_DIR") or ".terraform")
+    # Looking for this on every call would take every command off the cached path.
+    dormant = () if plugins.unrunnable(data, inputs) else (catalogue.PROVIDER_MODE,)
+    waking = _waking(chosen, choice.binary, dormant)
+    decision = Decision(chosen, problems, *choice, *waking, dormant, chosen.history_directory())
     plain = {"settings": tuple(chosen._replace(mirror="")), "binary": tuple(choice.binary)}
     cache.remember(chosen.cache_directory(), key, inputs, decision._asdict() | plain)
     return decision
 
 
-def _triggers(chosen: Settings, binary: Binary) -> prescan.Triggers:
-    """With no version yet, every fix may be needed."""
+def _waking(
+    chosen: Settings, binary: Binary, dormant: tuple[str, ...]
+) -> tuple[prescan.Triggers, prescan.Triggers]:
+    """The triggers and the explainers. Every directory with this release can share them."""
+    deciding = chosen.disable, chosen.written_for, bool(chosen.protect)
+    folder, key = (
+        chosen.cache_directory(),
+        repr((binary.product, binary.version, deciding, dormant)),
+    )
+    if isinstance(known := cache.recall(folder, key), tuple):
+        return known
+    catalogue.watch_sources(inputs := cache.Inputs())
     triggers: prescan.Triggers = {}
+    explainers: prescan.Triggers = {}
     for fix in catalogue.everything():
-        if fix.enabled(chosen) and (not binary.version or fix.covers(binary)):
+        # With no version yet, every fix may be needed.
+        if (
+            fix.id not in dormant
+            and fix.enabled(chosen)
+            and (not binary.version or fix.covers(binary))
+        ):
             for command, flags in fix.commands.items():
-                triggers.setdefault(command, {})[fix.id] = flags
+                own = explainers if fix.only_on_failure else triggers
+                own.setdefault(command, {})[fix.id] = flags
     for command in prescan.RENAMING if chosen.protect else ():  # whatever is disabled
         triggers.setdefault(command, {})[catalogue.GUARD.id] = ()
-    return triggers
-
-
-def _narrowed(decision: Decision, binary: Binary) -> Decision:
-    """The decision for the version that a wrapper has just given."""
-    folder = decision.settings.cache_directory()
-    key = repr((binary, decision.settings._replace(mirror="")))
-    if not isinstance(triggers := cache.recall(folder, key), dict):
-        catalogue.watch_sources(inputs := cache.Inputs())
-        cache.remember(folder, key, inputs, triggers := _triggers(decision.settings, binary))
-    return decision._replace(binary=binary, triggers=triggers)
+    cache.remember(folder, key, inputs, (triggers, explainers))
+    return triggers, explainers

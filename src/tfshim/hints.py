@@ -1,32 +1,62 @@
-"""Errors that are only explained, and faults that are only reported: one row each.
+"""Errors that are only explained: one row each.
 
 Nothing here is automated: tfshim never unlocks, weakens a checksum or skips a signature.
 """
 
 import functools
+import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from tfshim import prescan
-from tfshim.binary import TERRAFORM, last_patch
+from tfshim.binary import TERRAFORM, last_patch, terraform
+from tfshim.capabilities import HCL2
+from tfshim.configuration import backend
 from tfshim.fixes import EVERY_RELEASE, HINTS, Fix, covers, for_pasting, on
 from tfshim.output.result import Result
 from tfshim.process.call import Call
+from tfshim.state import compare, stores
 
 
 class Hint(NamedTuple):
     versions: dict[str, str]
-    trigger: str  # searched for in the errors; with none, only `doctor` and `fixes` show the row
+    trigger: str  # searched for in the errors; with none, every such command gets the advice
     advice: str  # one line; {patched} is this release's last patch, and {command} the next field
-    command: str = ""  # Terraform's arguments, where {0} and {1} stand for the trigger's groups
+    command: str = ""  # Terraform's arguments
     report: str = ""
     id: str = "known-errors"  # of rows with one id, the first that fits is the one that is shown
-    variable: str = ""  # if any, the row counts only while this is set
+    when: Callable[[Call, re.Match[str]], object] = lambda *_: True  # what else has to hold
+    on: tuple[str, ...] = ("init", "plan", *prescan.WRITING)
+
+
+def _is_in_an_old_state(call: Call, found: re.Match[str]) -> bool:
+    state = stores.source(call).read().state if backend.in_use(call).type == "local" else None
+    keys = (key for _, _, key, _ in compare.legacy_entries(state, "resources")) if state else ()
+    return any(key.split(".")[:2] == [*found.groups()] for key in keys)
+
+
+def _shares_a_cache(call: Call, _: re.Match[str]) -> str:
+    return call.getenv("TF_PLUGIN_CACHE_DIR")
+
+
+def _is_from_0_11(call: Call, _: re.Match[str]) -> bool:
+    """In a newer configuration the same error is an ordinary slip."""
+    header = backend.local_header(call)
+    return call.settings.scripts_predate(HCL2) or terraform(header.writer if header else "").lacks(
+        HCL2
+    )
 
 
 _ISSUES = "https://github.com/hashicorp/terraform/issues/"
 _BEFORE_THE_NEW_KEY = ">=0.11,<0.11.15 or >=0.12,<0.12.31 or >=0.13,<0.13.7 or >=0.14,<0.14.11"
-# A legacy address has a fix of its own, and the lock on a local file dies with its process.
-_NOT_LEGACY, _NOT_LOCAL = r"^(?!.*/-/\w).*?", r"^(?!.*resource temporarily unavailable).*?"
+_PORT = "Run `tfshim upgrade {version}`, which ports the configuration."
+_OLD_SYNTAX = Hint(
+    EVERY_RELEASE | {TERRAFORM: ">=0.12"},
+    r'Invalid quoted type constraints|"(?:list|map)" function was deprecated',
+    "this syntax is from 0.12 or before. " + _PORT,
+    id="old-syntax",
+    on=("init", "get", "validate", "plan", *prescan.WRITING),
+)
 _CACHE_RACE = Hint(
     EVERY_RELEASE | {TERRAFORM: ">=0.13"},
     "text file busy",
@@ -49,24 +79,10 @@ ROWS = (
     ),
     Hint(
         EVERY_RELEASE,
-        _NOT_LOCAL + r"Lock Info: ID: ([\w:.-]+) Path:",
-        "another run holds the lock; wait for it with -lock-timeout=5m. If that run is surely "
-        "dead, check for objects that it made and did not record, then run `{command}`.",
-        "force-unlock {0}",
-    ),
-    Hint(
-        EVERY_RELEASE,
         r"match any of the checksums (previously )?recorded",
         "this provider package is not the one in the lock file. If you trust where it came from, "
         "record it with `{command}`; `init -upgrade` does not help.",
         "providers lock",
-    ),
-    Hint(
-        EVERY_RELEASE,
-        _NOT_LEGACY + r"Provider configuration not present",
-        "objects in state need a provider block that is gone. Put the block back, apply to "
-        "destroy them, then remove it. To see which: `{command}`.",
-        "providers",
     ),
     Hint(
         EVERY_RELEASE,
@@ -100,16 +116,11 @@ ROWS = (
         "init -reconfigure",
     ),
     Hint(
-        {TERRAFORM: ""},
-        _NOT_LEGACY + r"(registry\.opentofu\.\w+/([\w-]+/[\w-]+))",
-        "OpenTofu wrote this state. Use `tofu`, or go back for good with `{command}`.",
-        "state replace-provider {0} {1}",
-    ),
-    Hint(
         EVERY_RELEASE,
-        r"Invalid resource name.*resource \"\S+\" \"\d|invalid dependency reference",
-        "names may not start with a digit from 0.12 on. Run `tfshim pin 0.11.15`, rename it "
-        "there with `state mv`, and upgrade again.",
+        r"Invalid resource name.*?resource \"(\S+)\" \"(\d[\w-]*)\"",
+        "0.11 made this resource, and from 0.12 on a name may not start with a digit. Run "
+        "`tfshim pin 0.11.15`, rename it there with `state mv`, and upgrade again.",
+        when=_is_in_an_old_state,
     ),
     Hint(
         EVERY_RELEASE,
@@ -117,13 +128,6 @@ ROWS = (
         "the template provider was never built for this platform. Replace its data sources with "
         "templatefile(), then run `{command}`.",
         "init",
-    ),
-    Hint(
-        EVERY_RELEASE,
-        _NOT_LEGACY + r"was not found in any of the search locations",
-        "the plugin directory must have it under HOST/NAMESPACE/TYPE/VERSION/OS_ARCH/; a flat "
-        "one worked only up to 0.12. To fill one: `{command}`.",
-        "providers mirror DIR",
     ),
     Hint(
         {TERRAFORM: ">=1.3.0,<1.3.10 or >=1.4.0,<1.4.7 or >=1.5.0,<1.5.7"},
@@ -134,25 +138,48 @@ ROWS = (
         id="checkable-kind",
     ),
     _CACHE_RACE,
-    _CACHE_RACE._replace(trigger="the cached package for", variable="TF_PLUGIN_CACHE_DIR"),
+    _CACHE_RACE._replace(trigger="the cached package for", when=_shares_a_cache),
+    _OLD_SYNTAX,
+    _OLD_SYNTAX._replace(
+        trigger=r"Did you mean to define (?:argument|a block)|Unexpected \S+ block|Invalid argument"
+        r" name|Incorrect attribute value type|Missing resource instance key|Invalid (?:block|"
+        r"single-argument block) definition",
+        when=_is_from_0_11,
+    ),
+    Hint(
+        EVERY_RELEASE | {TERRAFORM: ">=0.13"},
+        "",
+        "only 0.12 has this command. " + _PORT,
+        id="old-upgrade-command",
+        on=("0.12upgrade",),
+    ),
+    Hint(
+        EVERY_RELEASE | {TERRAFORM: ">=0.9"},
+        "",
+        "`remote config` went in 0.9. Declare a `backend` block of the same type, and pass the "
+        "same -backend-config flags to `{command}`.",
+        "init",
+        id="remote-config",
+        on=("remote",),
+    ),
 )
 # An id with one row needs no entry here: its advice is its summary.
 _SUMMARIES = {
-    "known-errors": "Explains errors about locks, checksums, signing keys, backends and providers.",
+    "known-errors": "Explains errors about checksums, signing keys, backends and providers.",
     "checkable-kind": 'Explains "unsupported checkable object kind".',
     "plugin-cache-race": "Explains the errors of jobs that share a plugin cache.",
+    "old-syntax": "Points to `tfshim upgrade` when the configuration's syntax is too old.",
+    "old-upgrade-command": "Says what has taken the place of `0.12upgrade`.",
+    "remote-config": "Says what has taken the place of `remote config`.",
 }
-_TESTED_LIVE = ("known-errors", "checkable-kind")
 
 
 def _explain(rows: list[Hint], call: Call, result: Result) -> str | None:
     for row in rows:
-        possible = row.trigger and (not row.variable or call.getenv(row.variable))
-        found = possible and result.search(row.trigger)
-        if found and covers(row.versions, call.binary):
-            words = row.command.format(*found.groups()).split()
-            patched = last_patch(call.binary.version)
-            return row.advice.format(command=for_pasting(call, *words), patched=patched)
+        found = result.search(row.trigger) if row.trigger else re.match("", "")
+        if found and covers(row.versions, call.binary) and row.when(call, found):
+            command, version = for_pasting(call, *row.command.split()), call.binary.version
+            return row.advice.format(command=command, patched=last_patch(version), version=version)
     return None
 
 
@@ -162,10 +189,10 @@ def _fix(fix_id: str) -> Fix:
     for product in dict.fromkeys(name for row in rows for name in row.versions):
         spans = dict.fromkeys(row.versions[product] for row in rows if product in row.versions)
         versions[product] = "" if "" in spans else " or ".join(spans)
-    commands = ("terraform " + row.command.format("…", "…") for row in rows)
-    said = (r.advice.format(command=c, patched="…") for r, c in zip(rows, commands, strict=True))
+    said = (
+        r.advice.format(command=f"terraform {r.command}", patched="…", version="…") for r in rows
+    )
     lines = list(dict.fromkeys(line[0].upper() + line[1:] for line in said))
-    triggered = any(row.trigger for row in rows)
     return Fix(
         id=fix_id,
         kind=HINTS,
@@ -173,9 +200,10 @@ def _fix(fix_id: str) -> Fix:
         fault="\n".join(f"- {line}" for line in lines),
         report=rows[0].report,
         versions=versions,
-        commands=on("init", "plan", *prescan.WRITING) if triggered else {},
+        commands=on(*rows[0].on),
         explain=functools.partial(_explain, rows),
-        tested="live" if fix_id in _TESTED_LIVE else "source",
+        only_on_failure=bool(rows[0].trigger),
+        tested="source" if fix_id == _CACHE_RACE.id else "live",
     )
 
 

@@ -28,8 +28,10 @@ def invoke(program: str, args: list[str], home: str) -> int:
 
 def _follow(found: route.Route) -> int:
     found.refuse()
-    call, explainers = found.call, [fix for fix in found.fixes if fix.explain]
-    if not (found.guarded or found.backed_up or found.wrappers or explainers or scratch.in_use()):
+    call = found.call
+    if not (
+        found.guarded or found.backed_up or found.wrappers or found.explains or scratch.in_use()
+    ):
         interrupts.restore_ignored()
         handover.become(call.binary.path, *call.command_line())
 
@@ -42,7 +44,7 @@ def _follow(found: route.Route) -> int:
         step = functools.partial(wrapped, catalogue.BACKUP._replace(wrap=backups.wrap), step)
     result = step(call._replace(holds_errors=any(fix.mends_errors for fix in found.wrappers)))
 
-    for fix in explainers:
+    for fix in found.explainers(failed=result.status not in (0, 2) or bool(result.complaint)):
         if fix.explain and (hint := route.optional(fix, fix.explain, call, result)):
             result = result.with_note(fix.id, hint)
     for descriptor, data in result.pending:

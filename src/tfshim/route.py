@@ -29,6 +29,20 @@ class Route(NamedTuple):
         """From the outside in."""
         return [fix for name in catalogue.WRAPPERS for fix in self.fixes if fix.id == name]
 
+    @property
+    def explains(self) -> bool:
+        return any(fix.explain for fix in self.fixes) or bool(self._waiting)
+
+    def explainers(self, failed: bool) -> list[Fix]:
+        late = map(catalogue.load, self._waiting if failed else ())
+        return [fix for fix in self.fixes if fix.explain] + [
+            fix for fix in late if optional(fix, fix.when, self.call)
+        ]
+
+    @property
+    def _waiting(self) -> list[str]:
+        return self.decision.waiting(self.call.invocation)
+
     def refuse(self) -> None:
         for fix in self.fixes:
             if fix.refuse:

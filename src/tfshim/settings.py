@@ -124,6 +124,13 @@ def own_approvals(directory: str) -> tuple[str, ...]:
     return tuple(_checked(path, "approve", found))
 
 
+def origins(directory: str, key: str) -> dict[str, str]:
+    """Which variable or project file gives each item of a list. The user's file is no project's."""
+    own = user_file(inputs := cache.Inputs())
+    tables = ((name, t) for name, t, _ in _sources(directory, inputs) if key in t and name != own)
+    return {item: name for name, table in tables for item in _checked(name, key, table[key])}
+
+
 def _sources(directory: str, inputs: cache.Inputs) -> list[tuple[str, dict[str, Any], bool]]:
     sources = [
         (name, {key: _from_text(key, text)}, True)

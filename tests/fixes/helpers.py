@@ -40,12 +40,25 @@ def ran(status=0, *errors, stdout="", events=False, interrupted=False):
     return ended._replace(interrupted=interrupted, pending=((notes.STDERR, stderr),))
 
 
-def plan_of(state, backend="local", workspace="default"):
-    """A saved plan with no changes. Its protobuf has only its version and its backend."""
-    place = bytes([10, len(backend), *backend.encode(), 26, len(workspace), *workspace.encode()])
+def message(*fields):
+    """A short protobuf message, from pairs of a field's number and a number, text or bytes."""
+    data = b""
+    for number, value in fields:
+        value = value.encode() if isinstance(value, str) else value
+        tag = number << 3 | (0 if isinstance(value, int) else 2)
+        data += bytes([tag] if tag < 128 else [tag & 127 | 128, tag >> 7])
+        data += bytes([value]) if isinstance(value, int) else bytes([len(value)]) + value
+    return data
+
+
+def plan_of(state, backend="local", workspace="default", fields=(), members=()):
+    """A saved plan. Its protobuf has only its version, its backend and these other fields."""
+    place = message((1, backend), (3, workspace))
     with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
         archive.writestr("tfstate", json.dumps(state, indent=2))
-        archive.writestr("tfplan", bytes([8, 3, 106, len(place)]) + place)
+        archive.writestr("tfplan", message((1, 3), (13, place), *fields))
+        for name, text in dict(members).items():
+            archive.writestr(name, text)
     return data.getvalue()
 
 
@@ -93,7 +106,8 @@ class Case:
         assert "] skipped: " not in self.said, "a fix that breaks must not pass for an idle one"
         self.call, self.typed = self.route.call, self.route.call.typed
         self.reason = self._tidy(self.route.rewrites.get(fix_id))
-        self.fix = next((fix for fix in self.route.fixes if fix.id == fix_id), None)
+        self.fixes = (*self.route.fixes, *self.route.explainers(failed=True))
+        self.fix = next((fix for fix in self.fixes if fix.id == fix_id), None)
 
     @property
     def rewritten(self):

@@ -3,15 +3,19 @@ from typing import NamedTuple
 
 import pytest
 
-from tests.fixes.helpers import NEW, TOFU, ran
+from tests.fixes.helpers import NEW, STATE, TOFU, ran
 from tfshim import hints
 
 KEY = "openpgp: signature made by unknown entity"
-LOCK = "Lock Info:\n  ID: ab-1\n  Path: b"
+BUSY = "open provider: text file busy"
 VARIABLE = "Can't change variable when applying a saved plan"
 KIND = 'unsupported checkable object kind "var"'
 ROLE = 'An argument named "role_arn" is not expected here.'
-TOFUS = "Missing provider registry.opentofu.example/hashicorp/null"
+DIGIT = 'Invalid resource name\n\n  1: resource "t" "1a" {'
+OLD_STATE = {STATE: {"version": 3, "modules": [{"path": ["root"], "resources": {"t.1a.0": {}}}]}}
+BBUSY = 'Unsupported block type\n\nDid you mean to define argument "tags"?'
+PORT = "this syntax is from 0.12 or before. "
+PORT += "Run `tfshim upgrade 1.15.5`, which ports the configuration."
 RACE = (
     "another job may be writing to the same plugin cache. Give each job its own "
     "TF_PLUGIN_CACHE_DIR, or commit .terraform.lock.hcl. Then run `terraform init`."
@@ -25,6 +29,7 @@ class Row(NamedTuple):
     advice: str
     alikes: list[tuple[str, str]]  # each a version and an error
     env: dict[str, str] | None = None  # only for the case that fires
+    files: dict[str, object] | None = None  # likewise
 
 
 TRIGGERED = [hint for hint in hints.ROWS if hint.trigger]
@@ -42,27 +47,12 @@ ROWS = {
         "only 1.6.0 rejects providers whose signing key has expired. Run `tfshim pin 1.6.6`.",
         [("1.6.1", "openpgp: key expired"), ("tofu-1.6.0", "openpgp: key expired")],
     ),
-    "lock": Row(
-        NEW,
-        LOCK,
-        "another run holds the lock; wait for it with -lock-timeout=5m. If that run is surely "
-        "dead, check for objects that it made and did not record, then run "
-        "`terraform force-unlock ab-1`.",
-        [("1.5.7", f"resource temporarily unavailable\n{LOCK}")],
-    ),
     "checksum": Row(
         TOFU,
         "the package doesn't match any of the checksums previously recorded",
         "this provider package is not the one in the lock file. If you trust where it came from, "
         "record it with `tofu providers lock`; `init -upgrade` does not help.",
         [(TOFU, "archive has incorrect checksum")],
-    ),
-    "provider block": Row(
-        NEW,
-        "Provider configuration not present",
-        "objects in state need a provider block that is gone. Put the block back, apply to "
-        "destroy them, then remove it. To see which: `terraform providers`.",
-        [(NEW, "Provider configuration not present\n\nregistry.example/-/aws")],
     ),
     "newer provider": Row(
         NEW,
@@ -98,19 +88,13 @@ ROWS = {
         "`terraform init -reconfigure`.",
         [("1.9.8", ROLE), (TOFU, ROLE)],
     ),
-    "opentofu": Row(
-        NEW,
-        TOFUS,
-        "OpenTofu wrote this state. Use `tofu`, or go back for good with `terraform state "
-        "replace-provider registry.opentofu.example/hashicorp/null hashicorp/null`.",
-        [(TOFU, TOFUS), (NEW, "Missing provider registry.opentofu.example/-/null")],
-    ),
     "digit": Row(
         NEW,
-        'Invalid resource name\n\n  1: resource "t" "1a" {',
-        "names may not start with a digit from 0.12 on. Run `tfshim pin 0.11.15`, rename it "
-        "there with `state mv`, and upgrade again.",
-        [(NEW, 'Invalid resource name\n\n  1: resource "t" "a b" {')],
+        DIGIT,
+        "0.11 made this resource, and from 0.12 on a name may not start with a digit. Run "
+        "`tfshim pin 0.11.15`, rename it there with `state mv`, and upgrade again.",
+        [(NEW, DIGIT), (NEW, 'Invalid resource name\n\n  1: resource "t" "a b" {')],
+        files=OLD_STATE,
     ),
     "template": Row(
         "1.5.7",
@@ -118,13 +102,6 @@ ROWS = {
         "the template provider was never built for this platform. Replace its data sources with "
         "templatefile(), then run `terraform init`.",
         [("1.5.7", "hashicorp/null v2.1.0 does not have a package available")],
-    ),
-    "plugin directory": Row(
-        NEW,
-        "hashicorp/null was not found in any of the search locations",
-        "the plugin directory must have it under HOST/NAMESPACE/TYPE/VERSION/OS_ARCH/; a flat "
-        "one worked only up to 0.12. To fill one: `terraform providers mirror DIR`.",
-        [(NEW, "registry.example/-/null was not found in any of the search locations")],
     ),
     "checkable kind": Row(
         "1.4.6",
@@ -146,13 +123,17 @@ ROWS = {
         [("1.5.7", "the cached package for x does not match")],
         CACHE,
     ),
+    "quoted type": Row(
+        NEW, "Invalid quoted type constraints", PORT, [(NEW, "Invalid type specification")]
+    ),
+    "map as a block": Row(NEW, BBUSY, PORT, [(NEW, BBUSY)], {"TFSHIM_WRITTEN_FOR": "0.11"}),
 }
 
 
-def said(case, version, ended, env=None):
+def said(case, version, ended, env=None, files=None):
     """What every hint says, by its id."""
-    init = case(version, "init", **env or {})
-    fixes = (fix for fix in init.route.fixes if fix.id in hints.FIXES)
+    init = case(version, "init", files, **env or {})
+    fixes = (fix for fix in init.fixes if fix.id in hints.FIXES)
     return {fix.id: line for fix in fixes if (line := fix.explain(init.call, ended))}
 
 
@@ -160,7 +141,7 @@ def said(case, version, ended, env=None):
     ("hint", "row"), list(zip(TRIGGERED, ROWS.values(), strict=False)), ids=list(ROWS)
 )
 def test_fires(case, hint, row):
-    assert said(case, row.version, ran(1, row.error), row.env) == {hint.id: row.advice}
+    assert said(case, row.version, ran(1, row.error), row.env, row.files) == {hint.id: row.advice}
 
 
 @pytest.mark.parametrize(
@@ -173,7 +154,7 @@ def test_left_alone(case, version, error):
 
 @pytest.mark.parametrize(
     "ended",
-    [ran(0, LOCK), ran(1, "Denied", stdout=LOCK), ran(1, f"Error running command 'x': {LOCK}")],
+    [ran(0, BUSY), ran(1, "Denied", stdout=BUSY), ran(1, f"Error running command 'x': {BUSY}")],
     ids=["success", "stdout", "a provisioner's output"],
 )
 def test_only_terraforms_own_errors_count(case, ended):
@@ -184,3 +165,18 @@ def test_every_hint_has_its_row():
     assert len(ROWS) == len(TRIGGERED), "add a Row, in the hint's place"
     for hint, row in zip(TRIGGERED, ROWS.values(), strict=True):
         assert re.search(hint.trigger, ran(1, row.error).complaint) and row.alikes, hint.trigger
+
+
+@pytest.mark.parametrize(
+    ("version", "line", "advice"),
+    [
+        (NEW, "0.12upgrade -yes", "only 0.12 has this command. Run `tfshim upgrade 1.15.5`"),
+        ("0.12.31", "0.12upgrade -yes", ""),
+        (NEW, "remote config -backend=s3", "`remote config` went in 0.9. Declare a `backend`"),
+        ("0.8.8", "remote config -backend=s3", ""),
+    ],
+)
+def test_commands_that_are_gone(case, version, line, advice):
+    gone = case(version, line)
+    lines = {fix.explain(gone.call, ran()) for fix in gone.fixes if fix.id in hints.FIXES}
+    assert [said[: len(advice)] for said in lines] == ([advice] if advice else [])

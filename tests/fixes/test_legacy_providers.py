@@ -17,7 +17,7 @@ def using(*providers):
     ("version", "line", "error", "command"),
     [
         (NEW, "init", INVALID, "terraform init"),
-        ("0.13.0", "plan", "Could not load registry.example/-/aws", "terraform init"),
+        ("0.13.0", "plan", "Could not load registry.terraform.example/-/aws", "terraform init"),
         (TOFU, "-chdir=. apply", INVALID, "tofu -chdir=. init"),
     ],
 )
@@ -44,7 +44,7 @@ def test_not_explained(case, version, ended):
     ("providers", "kinds"),
     [
         (["provider.null", "module.m.provider.aws.west"], "aws, null"),
-        (['provider["registry.example/-/aws"]', 'provider["example.com/x/null"]'], "aws"),
+        (['provider["registry.terraform.example/-/aws"]', 'provider["example.com/x/null"]'], "aws"),
     ],
 )
 def test_found(case, providers, kinds):
@@ -63,3 +63,10 @@ def test_found(case, providers, kinds):
 )
 def test_not_found(case, version, provider):
     assert case(version, "plan", using(provider)).findings() == []
+
+
+def test_a_gitlab_address_is_no_legacy_provider(case):
+    failed = ran(
+        1, "Failed to download module\n\nhttps://git.example/group/project/-/archive/a.zip"
+    )
+    assert case(NEW, "init").explanation(failed) is None

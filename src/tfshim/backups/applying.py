@@ -9,7 +9,7 @@ from tfshim.guard import labels
 from tfshim.output import plan_text
 from tfshim.output.plan_text import PlannedChange, PlanText
 from tfshim.output.result import Result
-from tfshim.output.streams import WholeLines
+from tfshim.output.streams import OncePlanned, WholeLines
 from tfshim.plans import planfile
 from tfshim.process import interrupts
 from tfshim.process.call import Call, Run
@@ -25,7 +25,8 @@ def backed_up(call: Call, run: Run, waits: bool) -> Result:
     try:
         if backend.stamp_at_risk(call) or (not waits and _may_take_objects(call)):
             backup.keep(call)
-        result = run(call.watched(backup.plan.feed, WholeLines(backup.read_log), backup.watch))
+        watchers = WholeLines(backup.read_log), OncePlanned(backup.keep_if_needed)
+        result = run(call.watched(backup.plan.feed, *watchers))
     except Refusal:
         refused = True
         raise
@@ -71,15 +72,10 @@ class _Backup:
         self.recorded: operation.Operation | None = None
         self.destroyed: list[str] = []
         self.trouble = ""
-        self._recent = b""
 
-    def watch(self, data: bytes) -> bytes:
-        """Act when the question has come, or when the guard's own plan has ended."""
-        self._recent = (self._recent + data[-64:])[-64:]
-        planned = not data or b"Enter a value:" in self._recent
-        if planned and not (self.recorded or self.destroyed) and _matter(self.plan.changes):
-            self.keep(self.call, locked=bool(data))
-        return data
+    def keep_if_needed(self, locked: bool) -> None:
+        if not (self.recorded or self.destroyed) and _matter(self.plan.changes):
+            self.keep(self.call, locked)
 
     def read_log(self, lines: bytes) -> None:
         self.destroyed += plan_text.destroyed(lines)

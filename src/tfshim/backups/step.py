@@ -28,11 +28,11 @@ def applies(call: Call) -> bool:
 
 def wrap(call: Call, run: Run) -> Result:
     if call.invocation.command in (*prescan.APPLYING, "refresh"):
-        return applying.backed_up(call, run, _waits_after_its_plan(call))
+        return applying.backed_up(call, run, waits_after_its_plan(call))
     return edits.backed_up(call.with_stdin_kept(), run)
 
 
-def _waits_after_its_plan(call: Call) -> bool:
+def waits_after_its_plan(call: Call) -> bool:
     """Whether the plan can be read before anything is applied: the guard or a person is asked."""
     asks_a_person = os.isatty(0) and not call.invocation.approved
     return not call.saved_plan and (asks_a_person or guard.judges_a_plan(call))

@@ -106,10 +106,13 @@ class ProjectCommand(Command):
         decision = self.decision(list(args))
         for problem in decision.problems:
             notes.say(f"warning: {problem}")
+        return self.call_for(decision, list(args))
+
+    def call_for(self, decision: Decision, args: list[str]) -> Call:
         if not decision.binary.version:
             raise ShimError(f"{decision.binary} does not tell its version. Check that it runs.")
         try:
-            call = decision.call(parse(list(args), os.environ))
+            call = decision.call(parse(args, os.environ))
         except ValueError as error:
             raise ShimError(f"TF_CLI_ARGS {error}. Correct it.") from None
         decision.keep_house(call)

@@ -24,7 +24,7 @@ class Explain(ProjectCommand):
         if found.guarded:
             acts[catalogue.GUARD.id] = catalogue.GUARD.summary
         later = [*[catalogue.BACKUP] * found.backed_up, *found.wrappers]
-        later += [fix for fix in found.fixes if fix.explain]
+        later += found.explainers(failed=True)
         watching = list(dict.fromkeys(fix.id for fix in later if fix.id not in acts))
         argv = found.call.command_line()[0]
         argv = argv if self.show_values else parse(argv).masked().argv

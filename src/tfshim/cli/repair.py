@@ -1,6 +1,7 @@
 from plumbum import cli
 
-from tfshim import catalogue, checkup, notes
+from tfshim import catalogue, notes
+from tfshim.checkup import repairs
 from tfshim.cli import WritingCommand
 from tfshim.cli.output import confirm, working
 from tfshim.process.call import Call
@@ -26,7 +27,8 @@ class Repair(WritingCommand):
             # This comes first, as any other write by a newer release would upgrade unproved.
             upgraded = self._upgrade(call, recorded)
             call = old_state.named_for(call, call.workspace)
-            found = [pair for pair in checkup.findings(call) if not pair[1].upgrades]
+            state = stores.source(call).read().state
+            found = [pair for pair in repairs.found(call, state) if not pair[1].upgrades]
             for fix_id, (problem, advice, edit, _) in found:
                 if not edit:
                     print(f"[{fix_id}] cannot repair: {problem}. {advice}")

@@ -44,6 +44,12 @@ def recorded(call: Call) -> Backend | None:
         raise ShimError(f"{path} is damaged. Run `terraform init -reconfigure`.") from None
 
 
+def runs_remotely(call: Call) -> bool:
+    """Whether the backend may run plans on its own machines."""
+    found = recorded(call)
+    return bool(found and found.type in ("remote", "cloud"))
+
+
 def is_record(path: str) -> bool:
     """0.11 may also name its backend in a real state, but that one has resources."""
     if not os.path.isfile(path) or os.path.getsize(path) > MAX_RECORD_BYTES:

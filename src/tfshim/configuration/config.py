@@ -1,9 +1,10 @@
 """What the configuration declares. Nothing is evaluated."""
 
 import functools
+import itertools
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tfshim import cache, files
@@ -15,6 +16,7 @@ from tfshim.libraries import json
 from tfshim.process.call import Call
 
 SUFFIXES = (".tf", ".tf.json", ".tofu", ".tofu.json")
+MAX_MODULES = 1000
 
 
 class Module(NamedTuple):
@@ -53,6 +55,27 @@ def descend(call: Call, names: Sequence[str]) -> list[Module]:
             break
         chain.append(load(directory, call.binary.product))
     return chain
+
+
+def tree(call: Call, containing: str = "") -> Iterator[tuple[tuple[str, ...], Module]]:
+    """The root and every module below it that can be found, each with its path of calls."""
+    waiting: list[tuple[tuple[str, ...], tuple[str, ...]]] = [((), (call.config_directory,))]
+    for names, folders in itertools.islice(waiting, MAX_MODULES):
+        yield names, (module := load(folders[-1], call.binary.product, containing))
+        for path in ((*names, *block.labels[:1]) for block in module.all("module") if block.labels):
+            found = source_directory(module, path, call.directory, call.data_directory)
+            if (
+                found and found not in folders
+            ):  # a module that calls itself is Terraform's to reject
+                waiting.append((path, (*folders, found)))
+
+
+def addresses(call: Call) -> Iterator[address.Address]:
+    """Each resource that is declared, without any key."""
+    for names, module in tree(call):
+        for block in (block for block in module.all("resource") if len(block.labels) == 2):
+            kind, name = block.labels
+            yield address.Address(tuple(map(address.Step, names)), "managed", kind, name)
 
 
 def source_directory(parent: Module, names: Sequence[str], working: str, data: str) -> str:
@@ -104,17 +127,21 @@ def file_names(names: list[str], product: str) -> list[str]:
     return sorted(names, key=_is_override)
 
 
+def paths(directory: str, product: str) -> list[str]:
+    names = file_names(cache.listing(directory, SUFFIXES), product)
+    return [os.path.join(directory, name) for name in names]
+
+
 @functools.cache
 def load(directory: str, product: str, containing: str = "") -> Module:
     """With `containing`, files with none of those words, joined by |, are not parsed."""
     blocks: list[Block] = []
     unread = [] if os.path.isdir(directory) else [directory]
-    for name in file_names(cache.listing(directory, SUFFIXES), product):
-        path = os.path.join(directory, name)
+    for path in paths(directory, product):
         found, whole = _read(path, containing)
         unread += [] if whole else [path]
         for block in found:
-            if _is_override(name):
+            if _is_override(os.path.basename(path)):
                 _override(blocks, block)
             else:
                 blocks.append(block)

@@ -52,6 +52,10 @@ def find(node: "tree_sitter.Node", kind: str) -> list["tree_sitter.Node"]:
     return sorted(found, key=lambda each: (each.start_byte, -each.end_byte))
 
 
+def text_of(node: "tree_sitter.Node") -> str:
+    return (node.text or b"").decode()
+
+
 def replaced(text: str, edits: Iterable[tuple[int, int, str]]) -> str:
     """The text with new text in place of these spans of its bytes, which must not overlap."""
     old, pieces, done = text.encode(), [], 0
@@ -91,7 +95,7 @@ def _block(node: "tree_sitter.Node", top: bool) -> Block:
 
 
 def _expression(node: "tree_sitter.Node") -> Expression:
-    source = (node.text or b"").decode()
+    source = text_of(node)
     quoted = source.startswith('"') and re.fullmatch(address.QUOTED, source)
     return Expression(source, address.unquote(source) if quoted else None)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tfshim import load_on_first_use, shells
-from tfshim.binary import PRODUCT_NAMES, TERRAFORM, TOFU, Binary
+from tfshim.binary import PRODUCT_NAMES, TERRAFORM, TOFU, Binary, later_releases
 from tfshim.invocation.parse import Invocation
 from tfshim.output.result import Result as Result
 from tfshim.process.call import Call as Call, Run as Run
@@ -16,8 +16,10 @@ load_on_first_use(__name__)
 
 EVERY_RELEASE = {TERRAFORM: "", TOFU: ""}
 WRITTEN_FOR = "written_for"  # in `versions`: the fix is only for scripts of these releases
-KINDS = ("arguments", "old scripts", "state", "refusals", "hints")
-ARGUMENTS, OLD_SCRIPTS, STATE, REFUSALS, HINTS = KINDS
+KINDS = ("arguments", "old scripts", "state", "refusals", "hints", "known faults")
+ARGUMENTS, OLD_SCRIPTS, STATE, REFUSALS, HINTS, KNOWN_FAULTS = KINDS
+HARMS = ("loses or leaks state", "wrong result", "crash")
+LOSES_STATE, WRONG_RESULT, CRASH = HARMS
 TESTED = {
     "live": "tested on a real release",
     "replay": "tested by replaying recordings of real releases",
@@ -59,6 +61,9 @@ class Fix(NamedTuple):
     fault: str = ""  # what goes wrong without it; for a file, its docstring
     report: str = ""  # upstream's issue, or the place in its source or changelog
     mends_errors: bool = False  # errors are then shown only if its `wrap` returns them
+    only_on_failure: bool = False  # it only explains errors, so no other run has to load it
+    harm: str = ""  # one of HARMS, for a bug of some releases
+    needs: tuple[str, ...] = ()  # the `features` without which the fault cannot strike
     outlasts_its_releases: bool = False  # what `examine` finds stays when the binary changes
     tested: str = "live"  # one of TESTED
 
@@ -72,6 +77,12 @@ class Fix(NamedTuple):
 
     def covers(self, binary: Binary) -> bool:
         return covers(self.versions, binary)
+
+    def gone_in(self, binary: Binary) -> str:
+        """The nearest later release without the fault, if the newest is without it."""
+        later = later_releases(binary)
+        mended = later and not self.covers(later[-1])
+        return next(r.version for r in later if not self.covers(r)) if mended else ""
 
     def enabled(self, settings: Settings) -> bool:
         span = self.versions.get(WRITTEN_FOR)

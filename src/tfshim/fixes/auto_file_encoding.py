@@ -33,5 +33,6 @@ FIX = Fix(
     versions=EVERY_RELEASE,
     commands=on("init", "plan", "apply", "destroy", "refresh", "import"),
     explain=explain,
+    only_on_failure=True,
     examine=examine,
 )

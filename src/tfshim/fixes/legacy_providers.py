@@ -5,6 +5,7 @@ Giving them one locks the old release out, so only `tfshim repair` does it.
 
 from tfshim import notes, prescan
 from tfshim.fixes import EVERY_RELEASE, STATE, Call, Finding, Fix, Result, for_pasting, on
+from tfshim.output import diagnostics
 from tfshim.state import document, stores
 from tfshim.upgrade import providers
 
@@ -16,7 +17,7 @@ def examine(call: Call, state: "document.State") -> list[Finding]:
 
 
 def explain(call: Call, result: Result) -> str | None:
-    if result.search(r"Invalid legacy provider address|\w/-/\w"):
+    if result.search(diagnostics.LEGACY_PROVIDER):
         return (
             "this workspace's state is from 0.12 or older. Run `tfshim repair`, which upgrades it, "
             f"and then `{for_pasting(call, 'init')}`."
@@ -32,5 +33,6 @@ FIX = Fix(
     versions=EVERY_RELEASE | {"terraform": ">=0.13"},
     commands=on("init", "plan", *prescan.WRITING),
     explain=explain,
+    only_on_failure=True,
     examine=examine,
 )

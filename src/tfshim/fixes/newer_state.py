@@ -38,4 +38,5 @@ FIX = Fix(
     versions={"terraform": "<0.14"},
     commands=on("init", "plan", *prescan.WRITING),
     explain=explain,
+    only_on_failure=True,
 )

@@ -11,7 +11,7 @@ from tfshim.guard import labels, plan_json, stored
 from tfshim.guard.declarations import Declarations
 from tfshim.guard.verdict import MANY, Request
 from tfshim.invocation import address
-from tfshim.libraries import hashlib, msgspec
+from tfshim.libraries import msgspec
 from tfshim.output import plan_text
 from tfshim.output.plan_text import PlannedChange, PlanText
 from tfshim.plans import plan, planfile
@@ -122,8 +122,7 @@ def remember_the_request(call: Call, file: str) -> None:
 
 
 def _key(file: str) -> str:
-    with open(file, "rb") as saved:
-        return f"the request of {hashlib.file_digest(saved, 'sha256').hexdigest()}"
+    return f"the request of {planfile.digest(file)}"
 
 
 def _deletes_what_is_wanted(found: Reading) -> bool:

@@ -17,7 +17,8 @@ class Stored(NamedTuple):
 
     @property
     def tainted(self) -> bool:
-        return bool(field(self.fields, "status", str, "") == "tainted")
+        as_of_0_11 = field(self.fields, "tainted", bool, False)
+        return bool(as_of_0_11 or field(self.fields, "status", str, "") == "tainted")
 
 
 Objects = dict[tuple[str, str], Stored]  # by address, and by key if the object is deposed

@@ -14,6 +14,7 @@ MAX_BRACKETS = 12
 _SURE_QUOTES = [(mark, mark) for mark in ('\\\\"', '\\"', '""')]
 _QUOTES = [("'", "'"), ("`", "`"), ("“", "”"), ("”", "”"), ("„", "“"), ("‘", "’"), ("«", "»")]
 _LIKELY_QUOTES = [*((mark, mark) for mark in ('`"', "\\\\", "\\")), *_QUOTES]
+_LIKELY_QUOTES += [("\\", '"')]  # Azure Pipelines' tasks undo half of \"key\"
 _ANY_QUOTES = _SURE_QUOTES + _LIKELY_QUOTES
 _OUTER_QUOTES = [*_SURE_QUOTES, ('"', '"'), *_QUOTES]
 _NUMBER = r"-?\d+(\.\d+)?([eE][+-]?\d+)?"

@@ -12,7 +12,7 @@ _ATOM = rf"[-! ]*(?:{_NUMBER}|true|false|null) *"
 _CONSTANT = rf"{_ATOM}(?:(?:[-+*/%<>]|[<>=!]=|&&|\|\|){_ATOM})*"
 _READ_AS_WRITTEN = r"0|-?[1-9]\d*|-?(?:0|[1-9]\d*)\.\d*[1-9]|true|false|null"
 # Quotes that a shell escaped, doubled, curled or left as backslashes.
-_REQUOTED = r"""\\"(.*?)\\"|""(.+?)""|'(.*?)'|“(.*?)”|‘(.*?)’|`"(.*?)`"|\\(.*?)\\"""
+_REQUOTED = r"""\\"(.*?)\\"|""(.+?)""|'(.*?)'|“(.*?)”|‘(.*?)’|`"(.*?)`"|\\(.*?)[\\"]"""
 
 
 class Type(NamedTuple):

@@ -12,6 +12,8 @@ _QUOTED_OUTPUT = (
     r"(?:Error running command '|failed to execute \"|The data source received an unexpected)"
     r"(?s:.*?)(?=\n╵|\Z)"
 )
+# A provider of 0.12's state has "-" for its namespace. So has many a GitLab address.
+LEGACY_PROVIDER = r"Invalid legacy provider address|registry\.(?:terraform|opentofu)\.\w+/-/\w"
 
 
 def uncoloured(output: bytes) -> str:
@@ -53,5 +55,6 @@ def sent(stdout: bytes) -> list[tuple[str, str]]:
     for line in re.findall(rb'(?m)^\{"@level":"error".*', stdout):
         with suppress(ValueError, RecursionError, KeyError, TypeError):
             event = json.loads(line)["diagnostic"]
-            found.append((event["summary"], " ".join(_own(event["detail"]).split())))
+            about = f"with {event['address']}, on " if "address" in event else ""  # as in the text
+            found.append((event["summary"], about + " ".join(_own(event["detail"]).split())))
     return found

@@ -26,9 +26,7 @@ _HEADING = (
 _MOVING = rf"  # ({_ADDRESS}) has moved to ({_ADDRESS})"
 _TRAIT = r' +[-+] (?:("?[^\s=]+) += )?+(?!\(|[\[{]$|null$|<<)(.+?),?(?: -> null)?'
 # As text, or as the message of an event.
-_DESTROYED = (
-    r'(?m)(?:^|"@message":")([^\s{]\S*(?:\[.*\])?)(?: \(.*\))?: Destruction complete after '
-)
+_PROGRESS = r'(?m)(?:^|"@message":")([^\s{]\S*(?:\[.*\])?)(?: \(.*\))?: '
 
 _FORGETTING = (
     rf" +# ({_ADDRESS})(?: \(deposed object \w+\))? "
@@ -106,6 +104,12 @@ class PlanText:
         """An update counts only if it also moves the object."""
         managed = (change for change in self._changes if change.type != "data")
         return [change for change in managed if change.previous or change.action != "move"]
+
+    @property
+    def updates(self) -> list[PlannedChange]:
+        """What is updated in place. A line that only imitates one cannot add what is taken away."""
+        taken = {c.address for c in self._changes if c.action != "move" and not c.deposed}
+        return [c for c in self._changes if c.action == "move" and c.address not in taken]
 
     @property
     def complete(self) -> bool:
@@ -216,9 +220,22 @@ def read(stdout: bytes, binary: Binary, events: bool = False) -> PlanText:
 
 def destroyed(lines: bytes) -> list[str]:
     """The addresses whose destruction these lines of an apply's log report."""
-    if b"Destruction complete" not in lines:
+    return _reported(lines, "Destruction complete after ")
+
+
+def begun_updates(log: bytes) -> list[str]:
+    return _reported(log, "Modifying...")
+
+
+def unfinished_creations(log: bytes) -> list[str]:
+    finished = set(_reported(log, "Creation complete after "))
+    return [name for name in _reported(log, "Creating...") if name not in finished]
+
+
+def _reported(lines: bytes, step: str) -> list[str]:
+    if step.encode() not in lines:
         return []
-    names = re.findall(_DESTROYED, text := diagnostics.uncoloured(lines))
+    names = re.findall(_PROGRESS + re.escape(step), text := diagnostics.uncoloured(lines))
     return [name.replace('\\"', '"') for name in names] if '"@message"' in text else names
 
 

@@ -43,6 +43,24 @@ class WholeLines:
         return data
 
 
+class OncePlanned:
+    """Calls `act` when a plan has been printed and nothing is applied yet.
+
+    That is when the question comes, under Terraform's lock, or when the guard's own plan has ended.
+    The end of the last run counts too, so `act` must do nothing the second time.
+    """
+
+    def __init__(self, act: Callable[[bool], None]) -> None:
+        self.act = act  # it is told whether the lock is held
+        self._recent = b""
+
+    def __call__(self, data: bytes) -> bytes:
+        self._recent = (self._recent + data[-64:])[-64:]
+        if not data or b"Enter a value:" in self._recent:
+            self.act(bool(data))
+        return data
+
+
 class HoldErrors:
     """Shows stderr up to the first error, and holds the rest back."""
 

@@ -1,15 +1,20 @@
 """Saved plans as files. From 0.12 on they are zip archives."""
 
+import functools
 import os
 import re
 from collections import defaultdict
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from tfshim import scratch
+from tfshim import cache, scratch
 from tfshim.configuration import backend
 from tfshim.errors import ShimError
-from tfshim.libraries import zipfile
+from tfshim.libraries import hashlib, zipfile
 from tfshim.output.plan_text import PlannedChange
+
+DESTROY, REFRESH_ONLY = 1, 2
+_UPDATE, _CREATING, _DELETING = 3, (1, 6, 7, 9), (5, 6, 7)
 
 
 def is_plan(path: str) -> bool:
@@ -70,32 +75,57 @@ def mentions(path: str, word: bytes) -> bool:
         return any(word in archive.read(n) for n in archive.namelist() if n.startswith("tfconfig/"))
 
 
+def holds(path: str, name: str) -> bool:
+    with suppress(ShimError):
+        return bool(_member(path, name))
+    return False
+
+
+def digest(path: str) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 class Summary(NamedTuple):
     backend: str
     workspace: str
     taken: list[PlannedChange]  # what it deletes, replaces or forgets
+    updates: list[PlannedChange]
+    created: list[str]  # also as a replacement
     moves: bool  # whether it carries out a `moved` block
-    destroys: bool  # whether it was saved with -destroy
+    mode: int  # DESTROY, REFRESH_ONLY or 0
     targets: list[str]
+    excludes: list[str]
+
+    @property
+    def destroys(self) -> bool:
+        return self.mode == DESTROY
 
 
 def summary(path: str) -> Summary | None:
-    """A skim of the plan's protobuf, which needs no call. None where it cannot be read.
+    """A skim of the plan's protobuf, which needs no call. None where it cannot be read."""
+    return _summary(path, cache.file_signature(path))
 
-    The numbers are those of planfile.proto, and have been the same since 0.12.
-    """
+
+@functools.lru_cache(maxsize=1)  # the backup, the guard and several fixes ask in turn
+def _summary(path: str, _signature: object) -> Summary | None:
+    """The numbers are those of planfile.proto, and have been the same since 0.12."""
     try:
         plan = _fields(_member(path, "tfplan"))
         (place,) = map(_fields, plan[13])
         changes = list(map(_fields, plan[3]))
+        acts = [found for found in map(_act, changes) if found]
         return (
             Summary(
                 os.fsdecode(place[1][0]),
                 os.fsdecode(place[3][0]),
-                list(filter(None, map(_taken, changes))),
+                [change for action, change in acts if action > _UPDATE],
+                [change for action, change in acts if action == _UPDATE],
+                [change.address for action, change in acts if action in _CREATING],
                 any(change[14] not in ([], change[13]) for change in changes),
-                plan[17] == [1],
+                int([0, *plan[17]][-1]),
                 list(map(os.fsdecode, plan[5])),
+                list(map(os.fsdecode, plan[6])),
             )
             if plan[1] == [3]
             else None
@@ -104,14 +134,16 @@ def summary(path: str) -> Summary | None:
         return None
 
 
-def _taken(change: defaultdict[int, list[Any]]) -> PlannedChange | None:
+def _act(change: defaultdict[int, list[Any]]) -> tuple[int, PlannedChange] | None:
     (action,) = _fields(change[9][0])[1] or [0]
-    if action <= 3 or change[2] == [1]:  # nothing, create, read or update; or a data source
+    if not action or change[2] == [1]:  # nothing, or a data source
         return None
     # Before 0.15.4 the address is in parts, of which the type will do.
     name = os.fsdecode(change[13][0] if change[13] else change[3][0] + b".x")
-    taken = PlannedChange(name, "delete" if action in (5, 6, 7) else "forget")
-    return None if taken.type in ("data", "ephemeral") else taken
+    found = PlannedChange(name, "delete" if action in _DELETING else "forget")
+    if found.type in ("data", "ephemeral"):
+        return None
+    return action, found._replace(action="move") if action <= _UPDATE else found
 
 
 def _fields(data: bytes) -> defaultdict[int, list[Any]]:

@@ -1,5 +1,6 @@
 """Terraform's version constraints, translated for `packaging`."""
 
+import functools
 import re
 from collections.abc import Iterable
 
@@ -35,9 +36,15 @@ def fitting(constraint: SpecifierSet, versions: Iterable[str]) -> list[str]:
     return sorted((v for v in versions if "-" not in v and allows(constraint, v)), key=order)
 
 
+@functools.cache
 def within(spans: str, version: str) -> bool:
     """Whether a version is in a fix's range: `packaging` specifiers, joined by " or "."""
-    return any(allows(SpecifierSet(span), version) for span in spans.split(" or "))
+    return any(allows(span, version) for span in _spans(spans))
+
+
+@functools.cache
+def _spans(text: str) -> list[SpecifierSet]:
+    return list(map(SpecifierSet, text.split(" or ")))
 
 
 def lower_bound(constraint: SpecifierSet) -> str:

@@ -75,6 +75,11 @@ def is_held(path: str) -> bool:
     return False
 
 
+def is_being_written(path: str) -> bool:
+    """Whether a Terraform holds the lock. Its lock is tried only if it has left word of itself."""
+    return os.path.exists(_info_path(path)) and is_held(path)
+
+
 def _info_path(path: str) -> str:
     folder, name = os.path.split(path)
     return os.path.join(folder, f".{name.removeprefix('.')}.lock.info")

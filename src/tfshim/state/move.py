@@ -112,14 +112,16 @@ def take(state: State, wanted: Routes) -> State:
 def put(state: State, origin: State, wanted: Routes, forget: bool = True) -> State:
     """The state with what moves out of `origin` added."""
     entries = {resource.address: resource for resource in state.resources}
-    taken = {place for place, _ in state.objects()}
+    taken = {(place, instance.deposed) for place, instance in state.objects()}
+    # A deposed object keeps its address taken, except for the live object that it belongs beside.
+    occupied = {place for place, _ in taken} if forget else set()
     arrivals: dict[Address, list[Instance]] = defaultdict(list)
     for resource in origin.resources:
         if new := wanted.get(resource.address._replace(key=EMPTY)):
             entries.setdefault(new.resource, resource._replace(address=new.resource))
         for instance in resource.instances:
             if new := wanted.get(resource.address._replace(key=instance.key)):
-                if new in taken:
+                if new in occupied or (new, instance.deposed) in taken:
                     raise ShimError(f"{new} is in the state already. Move that one away first.")
                 entries.setdefault(
                     new.resource, resource._replace(address=new.resource, instances=())

@@ -11,6 +11,7 @@ from tfshim.errors import ShimError
 from tfshim.invocation.address import Address
 from tfshim.invocation.parse import flag
 from tfshim.output import plan_text
+from tfshim.output.result import Result
 from tfshim.plans import plan, planfile
 from tfshim.plans.plan import ResourceChange
 from tfshim.process.ask import answer, ask, early_variables, failure
@@ -57,10 +58,22 @@ def _copy(state: State) -> tuple[str, str]:
     return scratch.save(backend.STATE, document.encode(state._replace(lineage=marker))), marker
 
 
+def attempt(call: Call, state: State) -> Result:
+    """How a plan would end if this were the state."""
+    return _attempt(call, state)[2]
+
+
 def _planned(call: Call, state: State) -> tuple[Call, str, bytes]:
+    call, saved, result = _attempt(call, state)
+    if result.status or result.errors:
+        raise failure("plan", result)
+    return call, saved, result.stdout
+
+
+def _attempt(call: Call, state: State) -> tuple[Call, str, Result]:
     if stores.encrypted(call):
         raise ShimError("a rehearsal would store the encrypted state decrypted.")
-    copy, marker = _copy(state)
+    copy, marker = _copy(state if state.fields else document.blank(call.binary.version))
     saved = os.path.join(os.path.dirname(copy), "rehearsal.tfplan")
     flags = ["-input=false", "-no-color", f"-out={saved}"]
     if backend.in_use(call).type == "local":
@@ -70,11 +83,9 @@ def _planned(call: Call, state: State) -> tuple[Call, str, bytes]:
     else:
         raise ShimError("the backend is not initialised. Run `terraform init`.")
     result = ask(call, "plan", *flags, *call.invocation.without(*_OURS).arguments)
-    if result.status or result.errors:
-        raise failure("plan", result)
-    if planfile.header(saved).lineage != marker:
+    if not (result.status or result.errors) and planfile.header(saved).lineage != marker:
         raise ShimError("the plan did not read the copy of the state, so it proves nothing.")
-    return call, saved, result.stdout
+    return call, saved, result
 
 
 def _as_backend(call: Call, copy: str) -> backend.Backend:

@@ -8,7 +8,7 @@ from tfshim.binary import TOFU
 from tfshim.capabilities import HCL2, PUSH_NEEDS_A_HIGHER_SERIAL, PUSH_TAKES_LOCK_FLAGS
 from tfshim.configuration import backend, config
 from tfshim.errors import ShimError
-from tfshim.output import diagnostics
+from tfshim.output import diagnostics, lock_errors
 from tfshim.process.ask import ask, early_variables, failure, users_flags
 from tfshim.process.call import Call
 from tfshim.state import compare, document, localfile
@@ -38,10 +38,14 @@ class FileStore(NamedTuple):
         named = self.call.invocation.only("-state", "-state-out")
         return [f"-state={self.path}"] if named else []
 
-    def read(self) -> Snapshot:
+    def text(self) -> bytes:
         data = localfile.read(self.path)
         if b'"encrypted_data"' in data and b'"encryption_version"' in data[-200:]:
             raise ShimError(f"{self.path} is encrypted, so tfshim leaves it alone.")
+        return data
+
+    def read(self) -> Snapshot:
+        data = self.text()
         try:
             return Snapshot(data, document.decode(data, self.path))
         except ShimError:
@@ -74,14 +78,17 @@ class BackendStore(NamedTuple):
     def flags(self) -> list[str]:
         return []
 
-    def read(self) -> Snapshot:
+    def text(self) -> bytes:
         # Some backends, such as consul, take the lock even to read.
         pulled = waiting_for_the_lock(self.call.invocation, lambda: self._state("pull"))
         # Notices about slow locks and deprecated settings can come first.
         data = pulled if pulled.startswith(b"{") else b"".join(pulled.partition(b"\n{")[1:])
         if not data and re.search(rb'"serial"|Error|Failed', pulled):
             raise ShimError(f"{self.call.binary.path} changes the output of `state pull`.")
-        return Snapshot(data, document.decode(data, "the pulled state"))
+        return data
+
+    def read(self) -> Snapshot:
+        return Snapshot(data := self.text(), document.decode(data, "the pulled state"))
 
     def swap(self, before: Snapshot, wanted: State) -> State | None:
         # With these serials a push fails if anyone wrote since `before`. 0.11 accepts an equal
@@ -105,8 +112,10 @@ class BackendStore(NamedTuple):
         result = ask(self.call, "state", verb, *early_variables(self.call), *words, stdin=stdin)
         if not result.status:
             return result.stdout
-        if result.search("failed to lock|acquiring the state lock"):
+        if (cause := lock_errors.cause(result)) == lock_errors.HELD:
             raise Locked
+        if cause == lock_errors.DENIED:
+            raise ShimError("access to the state's lock was denied. Check the credentials.")
         raise Conflict if result.search(_LOST_RACE) else failure(f"state {verb}", result)
 
 

@@ -1,0 +1,57 @@
+"""The directories of a repository in which Terraform is run."""
+
+import os
+from collections.abc import Iterator
+
+from tfshim import terragrunt
+from tfshim.binary import TOFU
+from tfshim.configuration import backend, config
+
+_PASSED_OVER = ("node_modules", backend.WORKSPACES)
+
+
+def below(root: str) -> list[str]:
+    """A directory with nothing of the kind in it or below it stands for itself."""
+    folders = dict(_with_configuration(root))
+    units = [folder for folder in folders if terragrunt.is_unit(folder)]
+    called = {module for folder in folders for module in _local_modules(folder)}
+
+    def is_a_stack(folder: str) -> bool:
+        if folder in units:  # one with units below it holds only what they share
+            return not any(_is_inside(unit, folder) for unit in units)
+        if folder == root or {backend.STATE, backend.WORKSPACES} & set(folders[folder]):
+            return True
+        if os.path.realpath(folder) in called:
+            return False
+        if _names_its_backend(folder):
+            return True
+        # What is left may be a module that only terragrunt or another repository calls.
+        in_a_library = "modules" in os.path.relpath(folder, root).split(os.sep)
+        return not in_a_library and (not units or ".terraform" in folders[folder])
+
+    return list(filter(is_a_stack, folders)) or [root]
+
+
+def _is_inside(folder: str, outer: str) -> bool:
+    return os.path.abspath(folder).startswith(os.path.join(os.path.abspath(outer), ""))
+
+
+def _with_configuration(root: str) -> Iterator[tuple[str, list[str]]]:
+    for folder, inner, names in os.walk(root):
+        entries = inner + names
+        inner[:] = sorted(name for name in inner if name[0] != "." and name not in _PASSED_OVER)
+        if any(name.endswith((*config.SUFFIXES, *terragrunt.CONFIGURATIONS)) for name in names):
+            yield (root if folder == root else os.path.normpath(folder)), entries
+
+
+def _names_its_backend(folder: str) -> bool:
+    """terragrunt's modules have a backend block too, but an empty one."""
+    outer = config.load(folder, TOFU, "backend|cloud").all("terraform")
+    inner = (block for settings in outer for block in settings.blocks)
+    return any(b.kind == "cloud" or (b.kind == "backend" and b.attributes) for b in inner)
+
+
+def _local_modules(folder: str) -> Iterator[str]:
+    for block in config.load(folder, TOFU, "module").all("module"):
+        if (source := block.text("source") or "").startswith("."):
+            yield os.path.realpath(os.path.join(folder, source))

@@ -1,0 +1,3 @@
+from tfshim.faults import Fault
+
+ROWS: tuple[Fault, ...] = ()
