@@ -31,7 +31,7 @@ check: .venv/ready
 	$(BIN)/lint-imports --no-cache
 
 docs: .venv/ready
-	$(BIN)/python -m tests.catalogue_page > docs/catalogue.md
+	$(BIN)/python -m tests.catalogue_page
 
 bench: binaries
 	$(BIN)/python -m integration.bench $(ONLY)

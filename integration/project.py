@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 
 from integration import binaries
 from tests import builders
@@ -14,6 +15,16 @@ RANDOM_3 = 'provider "random" {\n  version = "3.1.0"\n}\n'
 
 def approval(refusal):
     return re.search(r"TFSHIM_APPROVE=(\S+)", ok(refusal, 77).stderr)[1]
+
+
+def follow(project, said, program, *added):
+    """Run the commands that a line of advice has for this program. `added` go to the first."""
+    commands = [shlex.split(text) for text in re.findall(rf"`({program} [^`]*)`", said)]
+    assert commands, said
+    for words in commands:
+        at = 3 if words[1] in ("state", "providers") else 2
+        ok(project.run(*words[:at], *added, *words[at:]))
+        added = ()
 
 
 class Project(Sandbox):

@@ -10,6 +10,7 @@ import pytest
 
 from integration.binaries import OLD_TOFU, TOFU
 from integration.http_backend import HttpBackend
+from integration.project import follow
 from tests.sandbox import notes, ok
 
 APPLY = ("apply", "-auto-approve")
@@ -149,14 +150,6 @@ def test_a_plan_from_another_workspace(on, version):
     assert "trial" in json.dumps(project.pull())  # the fault
 
 
-def follow(project, said, program):
-    """Run the commands that a line of advice has for this program."""
-    commands = [shlex.split(text) for text in re.findall(rf"`({program} [^`]*)`", said)]
-    assert commands, said
-    for words in commands:
-        ok(project.run(*words))
-
-
 @pytest.mark.parametrize(
     ("damage", "name"),
     [
@@ -275,9 +268,7 @@ def test_a_namespace_that_only_the_state_names(on, version):
     project.write({"terraform.tfstate": project.read().replace(b"hashicorp/", b"former/")})
     assert "replace-provider" in notes(ok(project.shim("plan"), 1))[0]
     (said,) = notes(ok(project.shim("init"), 1))
-    follow(
-        project, said.replace("replace-provider", "replace-provider -auto-approve"), project.name
-    )
+    follow(project, said, project.name, "-auto-approve")
     project.assert_clean()
 
 

@@ -1,7 +1,6 @@
 """Each fault as the bare binary shows it, as the shim ends it, and a look-alike left alone."""
 
 import json
-import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -251,76 +250,3 @@ def test_an_old_state_reaches_a_clean_plan(on, old, new):
     ok(project.tfshim("undo"))
     assert project.read() == before
     project.use(old).init().assert_clean()
-
-
-def explained(done):
-    assert len(notes(done)) == 1, done.stderr
-    return notes(done)[0]
-
-
-def test_state_from_a_newer_release_is_explained(on):
-    project = on("0.13.7").applied(ONE)
-    assert "tfshim pin 0.13.7" in explained(project.use("0.12.31").shim("plan"))
-    assert "tfshim pin 0.13.7" in explained(ok(project.use("0.11.14").shim("state", "list")))
-
-
-def test_0_11_lists_its_own_state_without_a_word(on):
-    assert ok(on("0.11.14").applied(ONE).shim("state", "list")).stderr == ""
-
-
-def test_checkable_kind_is_explained(on):
-    rule = 'validation {\n    condition = var.v == 1\n    error_message = "No."\n  }'
-    project = on("1.15.5").applied(ONE + f'variable "v" {{\n  default = 1\n  {rule}\n}}\n')
-    assert "tfshim pin 1.3.10" in explained(ok(project.use("1.3.9").shim("plan"), 1))
-    assert ok(project.use("1.5.7").shim("plan")).stderr == ""
-
-
-@pytest.fixture
-def remote(on, http):
-    return on("1.15.5").write({"backend.tf": http.block()}).applied(ONE)
-
-
-def test_state_from_a_newer_provider_is_explained(remote, http):
-    http.state = json.loads(
-        json.dumps(http.state).replace('"schema_version": 0', '"schema_version": 9')
-    )
-    assert "init -upgrade" in explained(remote.shim("plan"))
-
-
-def test_a_changed_backend_is_explained(remote):
-    changed = ("init", "-input=false", "-backend-config=retry_max=1")
-    assert "-reconfigure" in explained(remote.shim(*changed))
-
-
-def test_a_wrong_checksum_is_explained(on):
-    project = on("1.15.5").write(ONE).init()
-    lock = project.read(".terraform.lock.hcl").decode()
-    project.write({".terraform.lock.hcl": re.sub(r"h1:.{4}", "h1:AAAA", lock)})
-    assert "providers lock" in explained(project.shim("init"))
-
-
-def test_an_unknown_error_is_not_explained(on):
-    assert notes(ok(on("1.15.5").write("nonsense").shim("plan"), 1)) == []
-
-
-def test_state_from_opentofu_is_explained(on):
-    project = on(TOFU).applied(ONE).write("").use("1.15.5")
-    assert "replace-provider" in explained(project.shim("init", f"-plugin-dir={project.tmp}"))
-
-
-def test_an_empty_plugin_directory_is_explained(on):
-    project = on("1.15.5").write(ONE)
-    assert "providers mirror" in explained(project.shim("init", f"-plugin-dir={project.tmp}"))
-
-
-def test_a_name_that_starts_with_a_digit_is_explained(on):
-    config = 'resource "null_resource" "1a" {}'
-    assert (
-        notes(ok(on("1.15.5").write(config).shim("init"), 1)) == []
-    )  # it is new, and only misnamed
-    assert "digit" in explained(on("0.11.14").applied(config).use("1.15.5").shim("init"))
-
-
-def test_the_s3_backends_role_arn_is_explained(on):
-    s3 = 'terraform {\n  backend "s3" {\n    role_arn = "x"\n  }\n}\n'
-    assert "assume_role" in explained(on("1.15.5").write(s3).shim("init", "-input=false"))

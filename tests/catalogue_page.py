@@ -1,22 +1,54 @@
-"""Writes docs/catalogue.md from the fixes' declarations: `make docs`."""
+"""Writes the catalogue's pages from the fixes' declarations: `make docs`."""
+
+from pathlib import Path
 
 from tfshim import catalogue, fixes
+from tfshim.faults import table
 
 HEAD = """\
 # The catalogue
 
 Generated from the declarations in `src/tfshim/` by `make docs`. `tfshim fixes` marks the
-ones that apply to your binary, and the `disable` setting switches any of them off.
+ones that apply to your binary, and the `disable` setting switches any of them off. Smaller faults
+of single releases have [a page of their own](known-faults.md).
 """
+FAULTS = """\
+# Known faults of single releases
+
+Generated from `src/tfshim/faults/` by `make docs`. These come from the changelogs of Terraform,
+from 1.0 on, and of OpenTofu. `tfshim doctor` says which of them your configuration can trigger.
+
+The shim *handles* a fault where it can do so exactly, *refuses* where it sees the trigger, and
+*explains* where it knows the error. A refusal prints a code that approves it, and `disable` takes
+each id. The rest it can only *list*.
+
+† marks what was read in the source and never seen on a release. The first release of a range may
+be too early, where the faulty code could not be traced. The last is from the changelog.
+"""
+DOCS = Path(__file__).parents[1] / "docs"
 
 
 def render():
     everything, page = catalogue.everything(), HEAD
-    for kind in fixes.KINDS:
-        own = [fix for fix in everything if fix.kind == kind]
-        rows = "".join(f"| [{fix.id}](#{fix.id}) | {fix.summary} |\n" for fix in own)
+    own = [fix for fix in everything if fix.kind != fixes.KNOWN_FAULTS]
+    for kind in dict.fromkeys(fix.kind for fix in own):
+        rows = "".join(f"| [{f.id}](#{f.id}) | {f.summary} |\n" for f in own if f.kind == kind)
         page += f"\n| {kind.capitalize()} | What it does |\n|---|---|\n{rows}"
-    return page + "".join(map(_section, everything))
+    return page + "".join(map(_section, own))
+
+
+def render_faults():
+    page = FAULTS
+    for harm, rows in table.ROWS.items():
+        page += f"\n## {harm.capitalize()}\n\n| Fault | Releases | The shim | What happens |\n"
+        page += "|---|---|---|---|\n" + "".join(_row(table.FIXES[row.id]) for row in rows)
+    return page
+
+
+def _row(fix):
+    mark = "" if fix.tested == "live" else " †"
+    text = f"{fix.summary} {fix.fault}".strip().replace("|", "\\|")
+    return f"| [{fix.id}]({fix.report}){mark} | {fix.releases} | {fix.part} | {text} |\n"
 
 
 def _section(fix):
@@ -30,5 +62,8 @@ def _section(fix):
     )
 
 
+PAGES = {"catalogue.md": render, "known-faults.md": render_faults}
+
 if __name__ == "__main__":
-    print(render(), end="")
+    for name, write in PAGES.items():
+        (DOCS / name).write_text(write(), "utf-8")

@@ -17,7 +17,7 @@ posix = pytest.mark.skipif(sys.platform == "win32", reason="needs sh")
 HARMFUL = "echo '  # t.a will be destroyed'; echo 'Plan: 1 to destroy.'"
 FOR_ANY_COMMAND = "cache handover launch prescan"
 FOR_A_PLAN = """binary capabilities catalogue decision errors
-fixes.damaged_state fixes.directory_operand fixes.moves_hint fixes.new_state
+faults.foresight fixes.damaged_state fixes.directory_operand fixes.moves_hint fixes.new_state
 fixes.plan_ignores_errors fixes.plan_of_a_plan fixes.plan_verdict
 invocation.parse invocation.words libraries
 notes output.result output.streams pipeline process.call process.interrupts process.pipes
@@ -150,4 +150,6 @@ def test_the_manuals_examples_add_one_fix_of_each_kind(box, copy):
         "[frob-overflow]"
         in ok(box.write({"plan": failing("frob overflow")}).shim("plan"), 1).stderr
     )
-    assert len(examples) == 5
+    box.write({"plan": failing("panic: frob"), "main.tf": "frob {}\n"})
+    assert "Take the block out. It is gone in 1.2.3." in ok(box.shim("plan"), 1).stderr
+    assert len(examples) == 6

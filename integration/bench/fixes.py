@@ -2,8 +2,10 @@
 
 from integration.bench.timing import Idle, against, command, heading, medians, row
 from tests.builders import state_of
+from tests.fixes.helpers import plan_of
 from tests.sandbox import ASK
 from tfshim import catalogue, hints
+from tfshim.faults import table
 
 
 def fails(text):
@@ -15,6 +17,11 @@ NO_TARGET = fails("x\n\nCannot move to t.b[0]: t.b does not exist in the current
 WHOLE = '[ "$2" != t.r0 ] || { ' + fails("x\n\nthe target must also be a whole resource") + "; }"
 LEFTOVER = fails("leftover module module.m in state that should have been removed; this is a bug")
 OUTPUT = """echo '{"o": {"sensitive": false, "value": "x"}}'"""
+EXISTS = fails('already exists\n\n  on main.tf line 1, in resource "t" "a"')
+DROPPING = """echo '  # t.r0["1"] will be updated in-place'; """
+DROPPING += """sed -i 's/"r0"/"x"/; s/t.r0/t.x/' terraform.tfstate; exit 1"""
+ORPHAN = "To work with module.m.t.r0 its original provider configuration"
+PLAN, OTHER_LOCKS = plan_of(state_of()), "different set of external dependency selections"
 OLD, OFF = {"TFSHIM_WRITTEN_FOR": "0.11"}, {"TFSHIM_GUARD": "off"}
 # Fix -> release, arguments, what the binary does, and the environment.
 SCENARIOS = {
@@ -46,7 +53,21 @@ SCENARIOS = {
     ),
     "init-retry": ("1.15.5", "init", {"init": fails("x")}, {}),
     "kept-quotes": ("1.15.5", "plan -out='p'", {}, {}),
-    "known-errors": ("1.15.5", "plan", {"plan": fails("Lock Info: ID: a Path: b")}, {}),
+    "held-lock": ("1.15.5", "plan", {"plan": fails("failed to lock: already locked")}, {}),
+    "already-exists": ("1.15.5", "apply", {"apply": f"echo 't.a: Creating...'; {EXISTS}"}, OFF),
+    "damaged-state": ("1.15.5", "plan", {"plan": fails("Unsupported state file format")}, {}),
+    "dropped-update": ("1.13.5", "apply", {"apply": DROPPING}, OFF),
+    "fault-ahead": ("1.15.5", "plan", {"plan": "echo 'Plan: 1 to add, 0 to destroy'"}, {}),
+    "idle-target": ("1.15.5", "plan -target=t.x", {"plan": "echo 'No changes.'"}, {}),
+    "missing-output": ("1.15.5", "output -raw o", {"output": "[ $1 = -raw ] || echo {}"}, {}),
+    "new-state": ("1.15.5", "plan", {}, {"TF_WORKSPACE": "prdo"}),
+    "plan-lock-file": ("1.15.5", "apply p", {"p": PLAN, "apply": fails(OTHER_LOCKS)}, {}),
+    "plan-workspace": ("1.13.5", "apply p", {"p": PLAN}, {"TF_WORKSPACE": "live"}),
+    "provider-block": ("1.15.5", "plan", {"plan": fails(ORPHAN)}, {}),
+    "replace-race": ("1.13.5", "plan -replace=t.a -replace=t.b -replace=t.c", {}, {}),
+    "saved-plan-flags": ("1.15.5", "apply -target=t.a p", {"p": PLAN}, {}),
+    "stray-provider": ("1.15.5", "plan", {"plan": fails("Missing required provider")}, {}),
+    "unstored-import": ("1.5.7", "import t.r0 id", {}, {}),
     "leftover-module": ("0.12.19", "apply", {"apply": LEFTOVER}, OFF),
     "legacy-output": ("1.15.5", "output o", {"output": OUTPUT}, OLD),
     "legacy-providers": ("1.15.5", "init", {"init": fails("Invalid legacy provider address")}, {}),
@@ -82,6 +103,7 @@ SCENARIOS = {
 # Real Terraform does most of their work, so the other suites time them.
 ELSEWHERE = {
     "import-stale-state",
+    "provider-mode",
     "push-force",
     "stale-attributes",
     "target-stale-state",
@@ -91,7 +113,8 @@ ELSEWHERE = {
 
 def main(root):
     # The rows of hints share their code, so a few stand for them all.
-    assert SCENARIOS.keys() | ELSEWHERE | hints.FIXES.keys() == set(catalogue.ids())
+    rows = hints.FIXES.keys() | table.FIXES.keys()
+    assert SCENARIOS.keys() | ELSEWHERE | rows == set(catalogue.ids())
     heading("Fix", "10 resources", "5,000 resources")
     for fix_id, (version, line, scripts, env) in SCENARIOS.items():
         cells = []

@@ -5,8 +5,9 @@ import importlib
 import os
 
 from tfshim import cache, hints, prescan
+from tfshim.configuration import plugins
 from tfshim.errors import ShimError
-from tfshim.faults import table
+from tfshim.faults import foresight, table
 from tfshim.fixes import EVERY_RELEASE, KINDS, REFUSALS, STATE, Fix, on
 
 # Each rewrite sees the command line as those before it left it.
@@ -41,7 +42,6 @@ OTHERS = (
     *("damaged-state", "plan-workspace", "saved-plan-flags", "idle-target", "held-lock"),
     *("stray-provider", "provider-block", "already-exists", "plan-lock-file"),
 )
-PROVIDER_MODE = "provider-mode"  # awake only where a provider has lost its execute bit
 FILES = tuple(dict.fromkeys(REWRITES + WRAPPERS + OTHERS))
 
 # The pipeline runs these two itself. They are here to be listed, and to be named in `disable`.
@@ -61,11 +61,12 @@ GUARD = Fix(
     versions=EVERY_RELEASE,
     commands=on(*prescan.APPLYING),
 )
+_ALONE = {fix.id: fix for fix in (foresight.FIX, BACKUP, GUARD)}
 
 
 def load(fix_id: str) -> Fix:
     if fix_id not in FILES:
-        return {BACKUP.id: BACKUP, GUARD.id: GUARD}.get(fix_id) or _rows()[fix_id]
+        return _ALONE.get(fix_id) or _rows()[fix_id]
     module = importlib.import_module(f"tfshim.fixes.{fix_id.replace('-', '_')}")
     fix: Fix = module.FIX._replace(fault=module.__doc__)
     if bool(fix.rewrite) != (fix_id in REWRITES) or bool(fix.wrap) != (fix_id in WRAPPERS):
@@ -79,12 +80,17 @@ def _rows() -> dict[str, Fix]:
 
 
 def ids() -> list[str]:
-    return [*FILES, *_rows(), BACKUP.id, GUARD.id]
+    return [*FILES, *_rows(), *_ALONE]
 
 
 def everything() -> list[Fix]:
     """Sorted for reading: by kind, and then by id."""
     return sorted(map(load, ids()), key=lambda fix: (KINDS.index(fix.kind), fix.id))
+
+
+def dormant(data_directory: str, inputs: cache.Inputs) -> tuple[str, ...]:
+    """The fixes with nothing to do here. To look on each call would take it off the cached path."""
+    return () if plugins.unrunnable(data_directory, inputs) else ("provider-mode",)
 
 
 def watch_sources(inputs: cache.Inputs) -> None:
@@ -95,6 +101,8 @@ def watch_sources(inputs: cache.Inputs) -> None:
             folder = os.path.dirname(folder)
         return
     own = [f"fixes/{name.replace('-', '_')}.py" for name in FILES]
-    rows = [f"faults/{name}.py" for name in ("table", "losses", "wrong_results", "crashes")]
+    rows = [
+        f"faults/{name}.py" for name in ("table", "foresight", "losses", "wrong_results", "crashes")
+    ]
     for name in ("catalogue.py", "hints.py", "capabilities.py", *rows, *own):
         inputs.exists(os.path.join(folder, name))

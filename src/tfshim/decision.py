@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from tfshim import cache, catalogue, housekeeping, prescan, settings
 from tfshim.binary import Binary
-from tfshim.configuration import plugins
 from tfshim.fixes import Fix
 from tfshim.invocation.parse import Invocation
 from tfshim.process.call import Call
@@ -71,8 +70,7 @@ def _work_out(program: str, chdir: str, key: str, may_download: bool) -> Decisio
     chosen, problems = settings.load(chdir or ".", inputs, catalogue.ids())
     choice = resolve.Resolver(program, chdir, chosen, inputs, may_download).resolve()
     data = os.path.join(os.path.abspath(chdir), inputs.getenv("TF_DATA_DIR") or ".terraform")
-    # Looking for this on every call would take every command off the cached path.
-    dormant = () if plugins.unrunnable(data, inputs) else (catalogue.PROVIDER_MODE,)
+    dormant = catalogue.dormant(data, inputs)
     waking = _waking(chosen, choice.binary, dormant)
     decision = Decision(chosen, problems, *choice, *waking, dormant, chosen.history_directory())
     plain = {"settings": tuple(chosen._replace(mirror="")), "binary": tuple(choice.binary)}

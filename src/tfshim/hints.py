@@ -106,7 +106,8 @@ ROWS = (
     Hint(
         {TERRAFORM: ">=1.10.0,<1.10.2"},
         r"Can't change variable when applying a saved plan",
-        "this release says so even when nothing changed. Run `tfshim pin 1.10.5`, and plan again.",
+        "this release can say so though nothing changed. If nothing did, run `tfshim pin 1.10.5`, "
+        "and plan again.",
     ),
     Hint(
         {TERRAFORM: ">=1.10"},

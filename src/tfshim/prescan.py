@@ -45,6 +45,8 @@ def woken(triggers: Triggers, command: str, args: list[str]) -> list[str]:
     """The ids of the fixes that have to look at this command line."""
     seen = _flags(args)
     candidates = triggers.get(ANY_COMMAND, {}) | triggers.get(command, {})
+    if " " in command:
+        candidates |= triggers.get(f"{command.partition(' ')[0]} {ANY_COMMAND}", {})
     return [fix for fix, flags in candidates.items() if not flags or not seen.isdisjoint(flags)]
 
 

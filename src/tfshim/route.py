@@ -27,7 +27,8 @@ class Route(NamedTuple):
     @property
     def wrappers(self) -> list[Fix]:
         """From the outside in."""
-        return [fix for name in catalogue.WRAPPERS for fix in self.fixes if fix.id == name]
+        listed = [fix for name in catalogue.WRAPPERS for fix in self.fixes if fix.id == name]
+        return listed + [fix for fix in self.fixes if fix.wrap and fix not in listed]
 
     @property
     def explains(self) -> bool:

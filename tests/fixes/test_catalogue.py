@@ -22,12 +22,12 @@ def test_each_file_is_listed_under_its_own_name():
 def test_each_fix_has_its_test_file():
     modules = {path.stem for path in Path(fixes.__file__).parent.glob("[a-z]*.py")}
     tested = {path.stem.removeprefix("test_") for path in Path(__file__).parent.glob("test_*.py")}
-    assert tested - {"catalogue", "hints"} == modules
+    assert tested - {"catalogue", "hints", "faults"} == modules
 
 
 def test_the_documented_catalogue_is_current():
-    page = Path(__file__).parents[2] / "docs" / "catalogue.md"
-    assert page.read_text("utf-8") == catalogue_page.render(), "run `make docs`"
+    for name, render in catalogue_page.PAGES.items():
+        assert (catalogue_page.DOCS / name).read_text("utf-8") == render(), "run `make docs`"
 
 
 @pytest.mark.parametrize(("version", "status"), [("1.1.0", 77), ("1.1.1", 77), ("1.1.2", 0)])

@@ -78,7 +78,8 @@ ROWS = {
     "saved plan": Row(
         "1.10.1",
         VARIABLE,
-        "this release says so even when nothing changed. Run `tfshim pin 1.10.5`, and plan again.",
+        "this release can say so though nothing changed. If nothing did, run `tfshim pin 1.10.5`, "
+        "and plan again.",
         [("1.10.2", VARIABLE)],
     ),
     "role_arn": Row(

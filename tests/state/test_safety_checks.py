@@ -20,6 +20,7 @@ from tfshim.state.transaction import Step
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="POSIX modes, locks and signals")
 STATE = "terraform.tfstate"
+LOCKED = "Error acquiring the state lock: already locked"
 
 
 @pytest.fixture
@@ -164,7 +165,7 @@ def test_a_push_that_lost_the_race_is_derived_again(remote, call):
 def test_the_state_is_read_again_after_a_wait_for_the_lock(remote):
     def destroy():
         remote.state = state_of(serial=4)
-        return remote.fail("Error acquiring the state lock")
+        return remote.fail(LOCKED)
 
     remote.faults["push"] = [destroy]
     assert drop_a(call_of("1.15.5", "apply", "-lock-timeout=60s")) is None
@@ -172,7 +173,7 @@ def test_the_state_is_read_again_after_a_wait_for_the_lock(remote):
 
 
 def test_a_locked_backend_is_not_waited_for_unasked(remote, call):
-    remote.faults["push"] = [lambda: remote.fail("Error acquiring the state lock")]
+    remote.faults["push"] = [lambda: remote.fail(LOCKED)]
     with pytest.raises(Locked):
         drop_a(call)
 
@@ -319,7 +320,7 @@ def test_a_second_write_that_fails_takes_the_first_back(remote, call, other):
 def test_but_not_when_the_object_would_then_be_nowhere(remote, call, other):
     def rival():
         remote.state = state_of("t.b", serial=4)
-        return remote.fail("Error acquiring the state lock")
+        return remote.fail(LOCKED)
 
     remote.faults["push"] = [rival]
     with pytest.raises(ShimError, match="No object is lost"):

@@ -11,7 +11,7 @@ from tfshim.cli import ProjectCommand, split_at_flags, unit
 from tfshim.cli.output import print_json, print_table, working
 from tfshim.decision import Decision
 from tfshim.errors import ShimError
-from tfshim.fixes import Finding, Fix
+from tfshim.fixes import Finding
 
 
 class Checked(NamedTuple):
@@ -129,12 +129,6 @@ def _print_remarks(report: Report) -> None:
         print_table(("Not checked", "Workspace", "Why"), rows)
 
 
-def _shims_part(fix: Fix) -> str:
-    if fix.refuse:
-        return "refuses"
-    return "handles" if fix.rewrite or fix.wrap else "explains" if fix.commands else "-"
-
-
 def _print_one(checked: Checked) -> None:
     directory, report, decision = checked
     print(f"\n{directory}")
@@ -144,7 +138,7 @@ def _print_one(checked: Checked) -> None:
         print(f"workspaces: {notes.listed(report.workspaces, 20)}")
     if striking := [fault for fault in report.faults if fault.can_strike]:
         print("\nFaults of this release that this configuration can trigger:\n")
-        rows = ([f.id, gone or "-", _shims_part(f), f.summary] for f, gone, _ in striking)
+        rows = ([f.id, gone or "-", f.part, f.summary] for f, gone, _ in striking)
         print_table(("Fault", "Gone in", "The shim", "In short"), rows)
     if checked.nearest:
         but = "" if all(f.gone_in for f in striking) else ", but for those that no release mends,"

@@ -124,7 +124,7 @@ def file_names(names: list[str], product: str) -> list[str]:
         ]
     else:
         names = [name for name in names if name not in tofu]
-    return sorted(names, key=_is_override)
+    return sorted(names, key=is_override)
 
 
 def paths(directory: str, product: str) -> list[str]:
@@ -138,17 +138,17 @@ def load(directory: str, product: str, containing: str = "") -> Module:
     blocks: list[Block] = []
     unread = [] if os.path.isdir(directory) else [directory]
     for path in paths(directory, product):
-        found, whole = _read(path, containing)
+        found, whole = read(path, containing)
         unread += [] if whole else [path]
         for block in found:
-            if _is_override(os.path.basename(path)):
+            if is_override(os.path.basename(path)):
                 _override(blocks, block)
             else:
                 blocks.append(block)
     return Module(directory, tuple(blocks), tuple(unread))
 
 
-def _read(path: str, containing: str) -> tuple[list[Block], bool]:
+def read(path: str, containing: str) -> tuple[list[Block], bool]:
     try:
         text = files.read_text(path)
         if containing and not re.search(rf"(?:{containing})\b", text):
@@ -158,7 +158,7 @@ def _read(path: str, containing: str) -> tuple[list[Block], bool]:
         return [], False
 
 
-def _is_override(name: str) -> bool:
+def is_override(name: str) -> bool:
     return ("_" + name.removesuffix(".json").rpartition(".")[0]).endswith("_override")
 
 

@@ -20,6 +20,7 @@ from tfshim.process.call import Call
 _LABELLED = ("resource", "data", "ephemeral", "provisioner")
 # These depend on how a command is called, and not on the directory.
 OF_THE_CALL = ("flag:", "env:")
+OF_A_STATE = ("state:tainted", "state:deposed")
 
 
 class Features:
@@ -45,7 +46,8 @@ class Features:
             case "backend":
                 return self._backend == name
             case "file":
-                folders = (os.path.join(call.config_directory, sub) for sub in ("", "tests"))
+                inner, name = os.path.split(name)
+                folders = (call.path(sub) for sub in ([inner] if inner else ["", "tests"]))
                 return any(fnmatch.filter(cache.listing(f, ("",)), name) for f in folders)
         words = name.split("/")
         texts = (item for item in self._texts if all(word in item[1] for word in words))

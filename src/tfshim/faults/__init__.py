@@ -1,10 +1,13 @@
 """Known faults of single releases that take no code of their own: one row each, by their harm."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from tfshim import load_on_first_use
+from tfshim.process.call import Call
 
 load_on_first_use(__name__)
+from tfshim.faults import mends  # noqa: E402 - this loads on first use only from here on
 
 
 class Fault(NamedTuple):
@@ -17,5 +20,6 @@ class Fault(NamedTuple):
     needs: tuple[str, ...] = ()  # see `features`
     error: str = ""  # searched for in the errors of a run that failed
     instead: str = ""  # a way round it
-    refuses: bool = False  # only where `needs` makes the harm likely, and not merely possible
+    trigger: "Callable[[Call], str] | None" = None  # see `triggers`; with one, the row refuses
+    mend: "mends.Mend | None" = None
     live: bool = False  # seen on a real release

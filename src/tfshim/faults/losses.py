@@ -1,3 +1,246 @@
-from tfshim.faults import Fault
+"""Faults that lose, corrupt or leak state."""
 
-ROWS: tuple[Fault, ...] = ()
+from tfshim.faults import Fault, triggers
+
+ROWS = (
+    Fault(
+        "apply-drops-resource-identity",
+        "A failed apply, or a change of sensitivity alone, drops the resource's identity from "
+        "state.",
+        "37396",
+        "apply, destroy",
+        terraform=">=1.12.0,<1.13.0",
+    ),
+    Fault(
+        "base64gunzip-shows-secret",
+        "When base64gunzip cannot decode a sensitive value, its error prints that value.",
+        "https://github.com/opentofu/opentofu/pull/2503",
+        "plan, apply",
+        tofu=">=1.7.0,<1.10.0",
+        needs=("function:base64gunzip",),
+        live=True,
+    ),
+    Fault(
+        "cloud-ephemeral-state-unsaved",
+        "With an ephemeral resource, apply makes its changes but cannot save the state to the "
+        "cloud backend.",
+        "https://github.com/opentofu/opentofu/issues/3610",
+        "apply",
+        tofu=">=1.11.0,<1.11.2",
+        needs=("block:ephemeral", "backend:cloud"),
+        error='ephemeral resource "[^ ]*" detected in the current state',
+    ),
+    Fault(
+        "cloud-state-upload-crash",
+        "When the server rejects a new state, Terraform crashes and the changes are not recorded.",
+        "34074",
+        "apply, destroy, refresh, import",
+        terraform=">=1.6.0,<1.6.2",
+        needs=("backend:cloud|backend:remote",),
+        error="invalid memory address or nil pointer dereference"
+        r".*go-tfe\.\(\*stateVersions\)\.Upload",
+    ),
+    Fault(
+        "consul-state-near-limit",
+        "A state just under 512 KiB cannot be saved in Consul, although larger and smaller ones "
+        "can.",
+        "28838",
+        "apply, destroy, refresh, import, state push",
+        terraform=">=0.14.0,<1.0.4",
+        needs=("backend:consul",),
+    ),
+    Fault(
+        "crash-forgets-new-objects",
+        "If an apply crashes, the local state lacks the objects that it had just created.",
+        "https://github.com/opentofu/opentofu/pull/4064",
+        "apply, destroy",
+        tofu=">=1.7.0,<1.13.0",
+        needs=("backend:local",),
+        error="OPENTOFU CRASH",
+        instead="Import what the log above lists as created and `state list` does not.",
+        live=True,
+    ),
+    Fault(
+        "encryption-change-not-written",
+        "An apply without changes leaves the state in plain text or under the old encryption key.",
+        "https://github.com/opentofu/opentofu/pull/2232",
+        "apply",
+        tofu=">=1.7.0,<1.7.7 or >=1.8.0,<1.8.7",
+        needs=("block:encryption/state/fallback|env:TF_ENCRYPTION",),
+        instead="Keep the fallback until an apply has changed something in the state.",
+    ),
+    Fault(
+        "enforced-unencrypted-empties-state",
+        "With enforced = true and the unencrypted method, a write leaves the local state file "
+        "empty.",
+        "https://github.com/opentofu/opentofu/issues/1710",
+        "apply, destroy, refresh, import",
+        tofu=">=1.7.0,<1.8.0",
+        needs=("argument:encryption/state/enforced|env:TF_ENCRYPTION", "backend:local"),
+        error='unable to use unencrypted method for "[^"]*" when enforced = true',
+        instead="Remove `enforced = true` before you decrypt, and restore an emptied state from "
+        "a backup.",
+        trigger=triggers.enforced_without_encryption,
+    ),
+    Fault(
+        "ephemeral-count-stored",
+        "count accepts an ephemeral value, which then shows in the plan and the state as "
+        "instance keys.",
+        "https://github.com/opentofu/opentofu/pull/3924",
+        "plan, apply",
+        tofu=">=1.11.0,<1.12.0",
+        needs=("argument:count", "argument:variable/ephemeral|block:ephemeral"),
+        live=True,
+    ),
+    Fault(
+        "function-errors-print-secrets",
+        "An error from a function such as lookup or base64decode can quote a sensitive argument.",
+        "30067",
+        "validate, plan, apply, destroy, refresh",
+        terraform=">=0.14.0,<1.1.3",
+    ),
+    Fault(
+        "invalid-variable-prints-secret",
+        "The error for a sensitive variable with a value of the wrong type can show that value.",
+        "30552",
+        "plan, apply, destroy, refresh",
+        terraform=">=0.14.0,<1.2.2",
+        needs=("argument:variable/sensitive",),
+    ),
+    Fault(
+        "module-output-loses-sensitivity",
+        "A child module's output loses its `sensitive = true`, so plans and root outputs show "
+        "the value.",
+        "37212",
+        "plan, apply, output, show",
+        terraform=">=1.8.0,<1.13.0",
+        needs=("block:module", "argument:output/sensitive"),
+        instead="Wrap the output's value in sensitive() inside the module.",
+        live=True,
+    ),
+    Fault(
+        "no-refresh-replace-forgets-object",
+        "With -refresh=false, a replacement just after dropping create_before_destroy forgets "
+        "the old object.",
+        "35261",
+        "plan, apply",
+        terraform=">=0.14.0,<1.9.0",
+        tofu=">=1.6.0,<1.9.0",
+        needs=("flag:-refresh",),
+        instead="Leave out -refresh=false, or run `apply -refresh-only` first.",
+        trigger=triggers.replacement_without_a_refresh,
+        live=True,
+    ),
+    Fault(
+        "oci-redirect-resends-credentials",
+        "Credentials for an OCI registry can be sent on to the host that it redirects to.",
+        "https://github.com/opentofu/opentofu/pull/4422",
+        "init, get",
+        tofu=">=1.10.0,<1.11.14 or >=1.12.0,<1.12.6",
+    ),
+    Fault(
+        "pg-duplicate-workspaces",
+        "Without its index, the pg backend can store two workspaces under one name.",
+        "29157",
+        "init, workspace new",
+        terraform=">=0.14.0,<1.0.3",
+        needs=("backend:pg", "argument:backend/skip_index_creation"),
+        instead="Create a unique index on the name column of the states table.",
+    ),
+    Fault(
+        "pg-mixed-release-locks",
+        "On one pg database, releases before and after 1.10 lock differently, so their writes "
+        "can collide.",
+        "https://github.com/opentofu/opentofu/pull/2411",
+        "init, apply, workspace new",
+        tofu=">=1.10.0",
+        needs=("backend:pg",),
+        instead="Use only 1.10 or later, or only earlier releases, on one database.",
+    ),
+    Fault(
+        "plan-prints-dynamic-secrets",
+        'A plan ignores "sensitive" and "unknown" in dynamically typed attributes, so secrets '
+        "can show.",
+        "33056",
+        "plan, apply, destroy, show",
+        terraform=">=1.4.0,<1.4.6",
+    ),
+    Fault(
+        "plan-prints-nested-secrets",
+        "A plan prints the contents of a nested attribute that its provider marks as sensitive.",
+        "32004",
+        "plan, apply, destroy, show",
+        terraform=">=0.15.0,<1.3.5",
+    ),
+    Fault(
+        "s3-upload-is-not-retried",
+        "After a network hiccup the s3 backend cannot retry its upload, and the new state is not "
+        "saved.",
+        "34528",
+        "apply, destroy, refresh, import",
+        terraform=">=1.6.0,<1.7.5",
+        needs=("backend:s3",),
+        error="S3: PutObject, failed to rewind transport stream for retry",
+        instead="Run `terraform state push errored.tfstate` before anything else.",
+    ),
+    Fault(
+        "saved-plan-shows-sensitive-value",
+        "If a sensitive variable differs from the saved plan's, `apply` prints both values.",
+        "37582",
+        "apply",
+        terraform=">=1.10.0,<1.13.2",
+        needs=("argument:variable/sensitive",),
+        instead="Give no value for that variable when you apply a saved plan.",
+        live=True,
+    ),
+    Fault(
+        "show-prints-secrets",
+        "`show` prints the attributes that a provider marks as sensitive, in clear text.",
+        "33055",
+        "show",
+        terraform=">=1.4.0,<1.4.6",
+        instead="Use `state show ADDRESS`, which still hides them.",
+    ),
+    Fault(
+        "static-sensitive-value-exposed",
+        "A sensitive variable in a module source or backend setting is shown or stored in plain "
+        "text.",
+        "https://github.com/opentofu/opentofu/pull/2045",
+        "init, plan",
+        tofu=">=1.8.0,<1.9.0",
+        needs=("argument:variable/sensitive", "block:module|block:backend"),
+        instead="Give backend secrets through environment variables, and keep secrets out of "
+        "module sources.",
+    ),
+    Fault(
+        "terraformignore-misses-unicode-names",
+        "Files that .terraformignore names can be uploaded anyway if their Unicode form differs.",
+        "39036",
+        "plan, apply",
+        terraform=">=1.1.0,<1.15.9",
+        tofu=">=1.6.0",
+        needs=("backend:cloud|backend:remote", "file:.terraformignore"),
+    ),
+    Fault(
+        "update-drops-create-before-destroy",
+        "An update drops inherited create_before_destroy from state; removing that resource next "
+        "is a cycle.",
+        "35966",
+        "apply",
+        terraform=">=0.13.0,<1.10.0",
+        tofu=">=1.6.0",
+        needs=("argument:lifecycle/create_before_destroy",),
+        instead="Apply once more with the resource still in the configuration, then remove it.",
+        live=True,
+    ),
+    Fault(
+        "validation-shows-sensitive-value",
+        "When a sensitive variable fails its validation, the error prints its value.",
+        "37595",
+        "plan, apply, destroy, refresh",
+        terraform=">=0.14.0,<1.13.3",
+        tofu=">=1.6.0,<1.8.7",
+        needs=("argument:variable/sensitive", "block:variable/validation"),
+        live=True,
+    ),
+)

@@ -1,11 +1,11 @@
-"""What the shim does with a row: refuse on its trigger, explain its error, or only list it."""
+"""What the shim does with a row: mend, refuse on its trigger, explain its error, or list."""
 
 import functools
 
 from tfshim.binary import TERRAFORM, TOFU
 from tfshim.configuration import features
 from tfshim.faults import Fault, crashes, losses, wrong_results
-from tfshim.fixes import CRASH, KNOWN_FAULTS, LOSES_STATE, WRONG_RESULT, Call, Fix, Result, on
+from tfshim.fixes import CRASH, KNOWN_FAULTS, LOSES_STATE, WRONG_RESULT, Call, Fix, Result, Run, on
 from tfshim.guard import approval
 
 _ISSUES = "https://github.com/hashicorp/terraform/issues/"
@@ -15,26 +15,60 @@ _UNWATCHED = ("fmt", "version", "console", "login", "output", "state list", "wor
 
 def _advice(row: Fault, call: Call) -> str:
     fixed = FIXES[row.id].gone_in(call.binary)
-    way_out = (
-        f"It is gone in {fixed}: `tfshim pin {fixed}`." if fixed else "No release mends it yet."
-    )
+    way_out = f"It is gone in {fixed}." if fixed else "No release mends it yet."
     return " ".join(filter(None, (row.summary, row.instead, way_out)))
 
 
+def _strikes(row: Fault, call: Call) -> str:
+    if not (row.trigger and _features(call).meet(row.needs) and (found := row.trigger(call))):
+        return ""
+    return f"a known fault of {call.binary} would strike here ({found}). {_advice(row, call)}"
+
+
+@functools.lru_cache(maxsize=1)  # the rows of one command read the same files in turn
+def _features(call: Call) -> "features.Features":
+    return features.Features(call, stored=features.OF_A_STATE)
+
+
+def ahead(call: Call) -> str:
+    """What an apply would be refused for. A row that a plan wakes has spoken for itself."""
+    rows = (row for rows in ROWS.values() for row in rows if row.trigger)
+    later = (r for r in rows if {"apply", "plan"} & FIXES[r.id].commands.keys() == {"apply"})
+    own = (r for r in later if FIXES[r.id].covers(call.binary) and call.settings.enables(r.id))
+    return next(filter(None, (_strikes(row, call) for row in own)), "")
+
+
 def _refuse(row: Fault, call: Call) -> None:
-    if features.Features(call).meet(row.needs):
-        reason = f"this would meet a known fault of {call.binary}. {_advice(row, call)}"
-        approval.demand(call, row.id, reason, [call.binary.version])
+    if reason := _strikes(row, call):
+        approval.demand(call, row.id, reason, [reason])
+
+
+def _wrap(row: Fault, call: Call, run: Run) -> Result:
+    assert row.mend
+    result, done = row.mend(call, run)
+    return (
+        result.with_note(row.id, f"a known fault of {call.binary}: {row.summary} {done}")
+        if done
+        else result
+    )
 
 
 def _explain(row: Fault, call: Call, result: Result) -> str | None:
-    found = result.search(row.error)
+    found = result.search(row.error) and _features(call).meet(row.needs)
     return f"this is a known fault of {call.binary}. {_advice(row, call)}" if found else None
 
 
+def _commands(row: Fault) -> dict[str, tuple[str, ...]]:
+    flags = [need[5:] for need in row.needs if need.startswith("flag:") and "|" not in need]
+    commands = row.commands.split(", ") if row.error or row.trigger or row.mend else []
+    if row.trigger and not flags:  # looking for it would slow every plan; see `foresight`
+        commands = [command for command in commands if command not in ("plan", "validate")]
+    elif not (row.trigger or row.mend):
+        commands = [command for command in commands if command not in _UNWATCHED]
+    return on(*commands, only_with=tuple(flags[:1]))
+
+
 def _fix(harm: str, row: Fault) -> Fix:
-    commands = row.commands.split(", ") if row.error or row.refuses else []
-    flags = [need.removeprefix("flag:") for need in row.needs if need.startswith("flag:")]
     spans = {TERRAFORM: row.terraform, TOFU: row.tofu}
     return Fix(
         id=row.id,
@@ -43,13 +77,11 @@ def _fix(harm: str, row: Fault) -> Fix:
         fault=row.instead,
         report=_ISSUES + row.report if row.report.isdigit() else row.report,
         versions={product: span for product, span in spans.items() if span is not None},
-        commands=on(
-            *(command for command in commands if row.refuses or command not in _UNWATCHED),
-            only_with=tuple(flag for flag in flags[:1] if "|" not in flag),
-        ),
-        refuse=functools.partial(_refuse, row) if row.refuses else None,
-        explain=functools.partial(_explain, row) if row.error else None,
-        only_on_failure=not row.refuses,
+        commands=_commands(row),
+        refuse=functools.partial(_refuse, row) if row.trigger else None,
+        wrap=functools.partial(_wrap, row) if row.mend else None,
+        explain=functools.partial(_explain, row) if row.error and not row.mend else None,
+        only_on_failure=not (row.trigger or row.mend),
         harm=harm,
         needs=row.needs,
         tested="live" if row.live else "source",

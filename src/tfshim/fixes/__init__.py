@@ -75,6 +75,13 @@ class Fix(NamedTuple):
     def releases(self) -> str:
         return "; ".join(f"{PRODUCT_NAMES[n]} {span}".strip() for n, span in self.products.items())
 
+    @property
+    def part(self) -> str:
+        """The most that the shim does about it, in a word."""
+        if self.refuse:
+            return "refuses"
+        return "handles" if self.rewrite or self.wrap else "explains" if self.commands else "lists"
+
     def covers(self, binary: Binary) -> bool:
         return covers(self.versions, binary)
 

@@ -1,0 +1,65 @@
+"""Each row that acts, on a real release: the bare binary shows the fault, and the shim speaks."""
+
+import re
+import shutil
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from integration import binaries
+from tests.builders import binary_of
+from tests.sandbox import ok
+from tfshim.faults import table
+
+CASES = tomllib.loads(Path(__file__).with_name("known_faults.toml").read_text("utf-8"))
+AT_HAND = (*binaries.RELEASES, *binaries.extra_releases())
+
+
+def last_steps(project, case):
+    """Take the earlier steps, and return a function that takes the last ones from that point."""
+    at = -case.get("last_steps", 1)
+    earlier, last = case["steps"][:at], case["steps"][at:]
+
+    def take(step, run):
+        project.write(step.get("files", {}))
+        return run(*step["run"], stdin=step.get("stdin"), **step.get("env", {}))
+
+    for step in earlier:
+        take(step, project.bare)
+    start = shutil.copytree(project.dir, project.root / "start", symlinks=True)
+
+    def again(run):
+        shutil.rmtree(project.dir)
+        shutil.copytree(start, project.dir, symlinks=True)
+        return [take(step, run) for step in last]
+
+    return again
+
+
+@pytest.mark.parametrize("name", [name for name in CASES if CASES[name]["fails_on"] in AT_HAND])
+def test_on_a_release_that_has_it(on, name):
+    case, fix = CASES[name], table.FIXES[name]
+    project = on(case["fails_on"])
+    project.env["TFSHIM_GUARD"] = "off"
+    take = last_steps(project, case)
+    bare = take(project.bare)[-1]
+    assert re.search(case["shows"], bare.stdout + bare.stderr)
+    if fix.commands:
+        done = take(project.shim)[0]
+        assert re.search(rf"\[{name}\]|\[fault-ahead\].*{re.escape(fix.summary)}", done.stderr)
+        if "[fault-ahead]" not in done.stderr and fix.refuse:
+            ok(done, 77)
+
+
+@pytest.mark.parametrize("name", [name for name in CASES if "fixed_on" in CASES[name]])
+def test_a_release_without_it_is_outside_the_range(name):
+    assert not table.FIXES[name].covers(binary_of(CASES[name]["fixed_on"]))
+
+
+def test_the_way_round_a_deposed_object_that_is_gone(on):
+    project = on("1.15.5")
+    said = last_steps(project, CASES["gone-deposed-condition-crash"])(project.shim)[0].stderr
+    assert "Run `apply -refresh-only` once" in said
+    ok(project.shim("apply", "-refresh-only", "-auto-approve"))
+    assert ok(project.shim("apply", "-auto-approve")).stderr == ""
