@@ -87,6 +87,17 @@ def test_an_object_that_cannot_be_put_back_at_once_can_be_restored(on, http):
     assert_the_pool_is_updated(project, before)
 
 
+def test_an_encrypted_state_gets_its_object_back_and_stays_encrypted(on):
+    project = on(TOFU)
+    project.env["TF_ENCRYPTION"] = """key_provider "pbkdf2" "k" { passphrase = "0123456789abcdef" }
+method "aes_gcm" "m" { keys = key_provider.pbkdf2.k }
+state { method = method.aes_gcm.m }"""
+    before = project.applied(POOL).ids()
+    ok(project.shim(*APPLY, *FAILING), 1)
+    assert_the_pool_is_updated(project, before)
+    assert b"pool" not in project.read() and not project.backups()
+
+
 def test_a_release_that_keeps_the_object_is_left_alone(on):
     assert notes(ok(on("1.15.5").applied(POOL).shim(*APPLY, *FAILING), 1)) == []
 

@@ -138,3 +138,15 @@ def test_every_type_of_the_provider_has_a_label(stack_for):
     labelled = {word for line in labels.read_text().splitlines() for word in line.split()[:1]}
     assert len(aws["resource_schemas"]) > 1500
     assert sorted(aws["resource_schemas"].keys() - labelled) == []
+
+
+def test_an_object_that_exists_already_is_adopted_as_advised(tmp_path):
+    group = 'resource "aws_cloudwatch_log_group" "a" {\n  for_each = toset(["x"])\n'
+    group += '  name = "taken"\n}\n'
+    with cloud() as access:
+        stack = Stack(tmp_path, "advice", *access, files=group)
+        ok(stack.bare("state", "rm", "aws_cloudwatch_log_group.a"))
+        said = ok(auto_approve(stack), 1).stderr
+        stack.write({"import.tf": said[said.index("import {") :].replace('"ID"', '"taken"')})
+        assert "1 imported" in ok(auto_approve(stack)).stdout
+        stack.assert_clean()

@@ -622,7 +622,7 @@ ROWS = (
         "An apply crashes on a deposed object that is gone, if its resource has a condition.",
         "38586",
         "apply, destroy",
-        terraform=">=1.3.4,<1.16.0",
+        terraform=">=1.10.0,<1.16.0",
         needs=("block:lifecycle/precondition|block:lifecycle/postcondition", "state:deposed"),
         error=r"nil pointer dereference.*\(\*NodeAbstractResourceInstance\)\.readDiff",
         instead="Run `apply -refresh-only` once, which drops that object, and apply again.",

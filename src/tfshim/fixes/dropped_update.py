@@ -64,6 +64,8 @@ def wrap(call: Call, run: Run) -> Result:
     if not ((result.status or result.errors) and (updates := before.updates(result))):
         return result
     patient = call.with_invocation(call.invocation, flag("-lock-timeout", PATIENCE))
+    if stores.encrypted(call):  # this edit only adds, so it can do without a backup
+        patient = patient._replace(settings=call.settings._replace(history_days=0))
     # Where the state could not be saved, it is that file which lacks the object.
     unsaved = cache.file_signature(errored) not in (earlier, None)
     store = stores.FileStore(patient, errored) if unsaved else stores.destination(patient)

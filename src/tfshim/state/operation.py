@@ -52,7 +52,10 @@ class Operation:
         if tracked := self.states.get(place := places.of(store)):
             self.observe(tracked, before.state)
             return tracked
-        if stores.encrypted(store.call):
+        # Only Terraform can encrypt, so such a state goes through it and leaves no copy.
+        if stores.encrypted(store.call) and (
+            self.record.days or isinstance(store, stores.FileStore)
+        ):
             raise ShimError("the state is encrypted, and tfshim never stores a decrypted backup.")
         number = f".{len(self.states) + 1}" if self.states else ""
         write = Write(
