@@ -1,7 +1,8 @@
 import pytest
+from hypothesis import given, settings, strategies as st
 
 from tests.builders import call_of
-from tfshim.configuration import config
+from tfshim.configuration import config, syntax
 from tfshim.invocation.address import parse
 
 
@@ -36,3 +37,29 @@ def test_the_files_that_terraform_overlooks(here):
 def test_a_module_that_is_not_installed_proves_nothing(here):
     here.write('module "m" {\n source = "a/b/c"\n}')
     assert config.declares(call_of("1.15.5", "plan"), parse("module.m.module.inner")) is None
+
+
+PIECES = [
+    'resource "t" "a" {\n  x = 1\n}\n',
+    'resource "t" "b" {\r\n  lifecycle {\r\n    y = "é"\r\n  }\r\n}\r\n',
+    'resource "t" "c" {}\n',
+    'resource "t" "d" {\n  }\n  module "hidden" {\n}\n',
+    'resource "t" "e" {\n  x = "a/*"\n}\n',
+    'module "m" {\n  source = "é"\n}\n',
+    "/*\n",
+    "*/\n",
+    "locals {\n  x = <<END\n",
+    "END\n}\n",
+    "locals {\n",
+    "}\n",
+    "# é\n\n",
+]
+
+
+@settings(max_examples=600)
+@given(st.lists(st.sampled_from(PIECES), max_size=6, unique=True))
+def test_postponing_resources_changes_nothing(pieces):
+    expected, whole = syntax.read_hcl(text := "".join(pieces))
+    blocks, also_whole, postponed = syntax.read_but_resources(text)
+    blocks += syntax.read_hcl("".join(postponed.values()))[0]
+    assert also_whole == whole and sorted(map(repr, blocks)) == sorted(map(repr, expected))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tfshim import cache, files
 from tfshim.binary import TOFU
-from tfshim.configuration.syntax import Block, read_hcl, read_json
+from tfshim.configuration.syntax import Block, read_but_resources, read_hcl, read_json
 from tfshim.errors import ShimError
 from tfshim.invocation import address
 from tfshim.libraries import json
@@ -21,14 +21,28 @@ MAX_MODULES = 1000
 
 class Module(NamedTuple):
     directory: str
-    blocks: tuple[Block, ...]
+    parsed: tuple[Block, ...]
     unread: tuple[str, ...]  # files with errors: while there are any, absence proves nothing
+    postponed: dict[tuple[str, ...], str]  # resources that are parsed when they are asked for
+
+    @property
+    def blocks(self) -> tuple[Block, ...]:
+        return self.parsed + _parsed("".join(self.postponed.values()))
 
     def all(self, kind: str) -> list[Block]:
-        return [block for block in self.blocks if block.kind == kind]
+        among = self.blocks if kind == "resource" else self.parsed
+        return [block for block in among if block.kind == kind]
 
     def find(self, kind: str, *labels: str) -> Block | None:
-        return next((b for b in self.blocks if (b.kind, b.labels) == (kind, labels)), None)
+        text = self.postponed.get(labels, "") if kind == "resource" else ""
+        among = _parsed(text) or self.parsed
+        return next((b for b in among if (b.kind, b.labels) == (kind, labels)), None)
+
+    @property
+    def resources(self) -> list[tuple[str, ...]]:
+        """The type and the name of each."""
+        own = (b.labels for b in self.parsed if b.kind == "resource" and len(b.labels) == 2)
+        return [*own, *self.postponed]
 
     def resource(self, target: address.Address) -> Block | None:
         kind = "resource" if target.mode == "managed" else target.mode
@@ -73,8 +87,7 @@ def tree(call: Call, containing: str = "") -> Iterator[tuple[tuple[str, ...], Mo
 def addresses(call: Call) -> Iterator[address.Address]:
     """Each resource that is declared, without any key."""
     for names, module in tree(call):
-        for block in (block for block in module.all("resource") if len(block.labels) == 2):
-            kind, name = block.labels
+        for kind, name in module.resources:
             yield address.Address(tuple(map(address.Step, names)), "managed", kind, name)
 
 
@@ -136,26 +149,40 @@ def paths(directory: str, product: str) -> list[str]:
 def load(directory: str, product: str, containing: str = "") -> Module:
     """With `containing`, files with none of those words, joined by |, are not parsed."""
     blocks: list[Block] = []
+    postponed: dict[tuple[str, ...], str] = {}
     unread = [] if os.path.isdir(directory) else [directory]
     for path in paths(directory, product):
-        found, whole = read(path, containing)
+        found, whole, resources = _read(path, containing)
         unread += [] if whole else [path]
-        for block in found:
-            if is_override(os.path.basename(path)):
-                _override(blocks, block)
-            else:
-                blocks.append(block)
-    return Module(directory, tuple(blocks), tuple(unread))
+        if not is_override(os.path.basename(path)):
+            blocks += found
+            postponed |= resources
+            continue
+        for block in (*found, *_parsed("".join(resources.values()))):
+            blocks += _parsed(postponed.pop(block.labels, "")) if block.kind == "resource" else ()
+            _override(blocks, block)
+    return Module(directory, tuple(blocks), tuple(unread), postponed)
 
 
-def read(path: str, containing: str) -> tuple[list[Block], bool]:
+def blocks_in(path: str, containing: str = "") -> list[Block]:
+    """Those of one file, as they are before any override."""
+    found, _, resources = _read(path, containing)
+    return [*found, *_parsed("".join(resources.values()))]
+
+
+def _read(path: str, containing: str) -> tuple[list[Block], bool, dict[tuple[str, ...], str]]:
     try:
         text = files.read_text(path)
         if containing and not re.search(rf"(?:{containing})\b", text):
-            return [], True
-        return read_json(text) if path.endswith(".json") else read_hcl(text)
+            return [], True, {}
+        return (*read_json(text), {}) if path.endswith(".json") else read_but_resources(text)
     except (ShimError, ValueError, RecursionError):
-        return [], False
+        return [], False, {}
+
+
+@functools.cache
+def _parsed(text: str) -> tuple[Block, ...]:
+    return tuple(read_hcl(text)[0]) if text else ()
 
 
 def is_override(name: str) -> bool:

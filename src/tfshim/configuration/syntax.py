@@ -13,6 +13,12 @@ from tfshim.libraries import tree_sitter, tree_sitter_hcl
 _JSON_LABELS = {"resource": 2, "data": 2, "module": 1, "variable": 1, "output": 1, "provider": 1}
 _JSON_NESTED = {"backend": 1, "state_store": 1, "cloud": 0, "encryption": 0, "lifecycle": 0}
 _JSON_NESTED |= {"required_providers": 0, "provisioner": 1}
+_USUAL_RESOURCE = (
+    r'(?m)^resource "([\w-]+)" "([\w-]+)" \{(?:\r?\n'
+    # An indented line that opens a block of the top level means that the layout misleads.
+    r"(?:[ \t]++(?!(?:resource|data|module|variable|output|locals|terraform|provider|moved|removed"
+    r"|import|check|ephemeral)\b[^=\n]*\{).*+\n|\r?\n)*+)?\}(?:\r?\n)++"
+)
 _COPIED = ("variable", "locals")  # the blocks at the top whose text is kept
 
 
@@ -68,7 +74,38 @@ def replaced(text: str, edits: Iterable[tuple[int, int, str]]) -> str:
 
 
 def read_hcl(text: str) -> tuple[list[Block], bool]:
-    tree = parse(text)
+    return _read(parse(text))
+
+
+def read_but_resources(text: str) -> tuple[list[Block], bool, dict[tuple[str, ...], str]]:
+    """Like `read_hcl`, but resources in the usual layout stay text, by their labels.
+
+    They are most of a large file, and few are ever asked for. The parser confirms that each one
+    stood at the top level, and not in a comment or a heredoc.
+    """
+    rest, cuts, size, done = list[str](), list[int](), 0, 0
+    resources: dict[tuple[str, ...], str] = {}
+    for found in re.finditer(_USUAL_RESOURCE, text):
+        if "/*" not in (source := found[0]) and "<<" not in source:
+            resources.setdefault(found.groups(), source)
+            if found.start() > done or not cuts:
+                rest += text[done : found.start()], "\n"
+                cuts.append(size := size + len(rest[-2].encode()) + 1)
+            done = found.end()
+    tree = parse("".join(rest) + text[done:])
+    around = (tree.named_descendant_for_byte_range(at - 1, at) for at in cuts)
+    if cuts and (
+        tree.has_error or any(node and tree not in (node, _outer(node)) for node in around)
+    ):
+        return *read_hcl(text), {}
+    return *_read(tree), resources
+
+
+def _outer(node: "tree_sitter.Node") -> "tree_sitter.Node | None":
+    return node.parent if node.type == "body" else None
+
+
+def _read(tree: "tree_sitter.Node") -> tuple[list[Block], bool]:
     return [_block(node, True) for node in _members(tree, "block")], not tree.has_error
 
 

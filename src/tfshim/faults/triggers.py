@@ -208,7 +208,7 @@ def ignore_all_in_an_override(call: Call) -> str:
     ignoring = {True: set[str](), False: set[str]()}
     for names, module in config.tree(call, "module"):
         for path in config.paths(module.directory, call.binary.product):
-            for block in config.read(path, "ignore_changes")[0]:
+            for block in config.blocks_in(path, "ignore_changes"):
                 said = (inner.attributes.get("ignore_changes") for inner in block.blocks)
                 if any(value and (value.text or value.source) == "all" for value in said):
                     place = ".".join((*(f"module.{name}" for name in names), *block.labels))

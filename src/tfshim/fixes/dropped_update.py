@@ -78,7 +78,7 @@ def lost(
     old: "document.State", now: "document.State", updates: list[PlannedChange]
 ) -> "move.Routes":
     """Where each updated object that `now` lacks was, and where it belongs."""
-    were, present = compare.objects(old), compare.objects(now)
+    were, present = map(compare.objects, compare.unshared(old, now))
     elsewhere = {thing for thing in present.values() if thing.is_unique}
     routes = {}
     for change in updates if now.lineage == old.lineage else ():
@@ -94,10 +94,10 @@ def restored(
     old: "document.State", now: "document.State", routes: "move.Routes"
 ) -> "document.State":
     """A deposed object at the same address is another object, and has its own fate."""
-    live = (
-        r._replace(instances=tuple(i for i in r.instances if not i.deposed)) for r in old.resources
-    )
-    return move.put(now, old.with_resources(live), routes, forget=False)
+    starts = {start.resource for start in routes}
+    own = (resource for resource in old.resources if resource.address in starts)
+    live = [r._replace(instances=tuple(i for i in r.instances if not i.deposed)) for r in own]
+    return move.put(now, old._replace(resources=tuple(live)), routes, forget=False)
 
 
 def _put_back(store: "stores.Store", old: "document.State", updates: list[PlannedChange]) -> str:

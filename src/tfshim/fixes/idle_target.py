@@ -13,6 +13,8 @@ from tfshim.invocation.parse import ADDRESS_FLAGS
 from tfshim.output import diagnostics, streams
 from tfshim.state import stores
 
+MOST_COMPARED = 2000  # for a suggestion, which takes long among many names
+
 
 def _keys(block: "syntax.Block") -> set[Key] | None:
     """The keys of a block's instances, unless they are computed."""
@@ -39,6 +41,11 @@ def _is_unconfigured(call: Call, target: Address) -> bool:
     return False
 
 
+def _selects_any(target: str, names: list[str]) -> bool:
+    close = (name for name in names if name.startswith(target.removesuffix("[0]")))
+    return any(patterns.remainder(name, target) is not None for name in close)
+
+
 def explain(call: Call, result: Result) -> str | None:
     whole = 0 < len(result.stdout) < streams.MAX_KEPT
     if result.status not in (0, 2) or result.errors or not whole:
@@ -52,11 +59,12 @@ def explain(call: Call, result: Result) -> str | None:
     if not (doubtful := [str(target) for target in unseen if _is_unconfigured(call, target)]):
         return None
     stored = [str(place) for place, _ in stores.readable(call).read().state.objects()]
-    idle = [t for t in doubtful if all(patterns.remainder(name, t) is None for name in stored)]
+    idle = [t for t in doubtful if not _selects_any(t, stored)]
     if not idle:
         return None
-    known = [*stored, *map(str, config.addresses(call))]
-    meant = f" Did you mean {settings.nearest(idle[0], known)}?" if known else ""
+    known = stored if len(stored) > MOST_COMPARED else [*stored, *map(str, config.addresses(call))]
+    few = 0 < len(known) <= MOST_COMPARED
+    meant = f" Did you mean {settings.nearest(idle[0], known)}?" if few else ""
     return f"{notes.listed(idle)} is in neither the configuration nor the state.{meant}"
 
 

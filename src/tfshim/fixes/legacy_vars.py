@@ -8,7 +8,7 @@ from tfshim.invocation.parse import Flag
 
 def rewrite(call: Call) -> Rewrite | None:
     root = config.root(call)
-    if root.unread or not root.blocks:
+    if root.unread or not (root.parsed or root.postponed):
         return None
 
     def undeclared(given: Flag) -> str:

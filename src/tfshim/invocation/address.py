@@ -25,11 +25,14 @@ class Address(NamedTuple):
     key: Key = None
 
     def __str__(self) -> str:
-        parts = [f"module.{step.name}{index(step.key)}" for step in self.module]
-        if self.mode:
-            prefix = "" if self.mode == "managed" else f"{self.mode}."
-            parts.append(f"{prefix}{self.type}.{self.name}{index(self.key)}")
-        return ".".join(parts)
+        module, mode, kind, name, key = self
+        own = f"{kind}.{name}{index(key)}" if mode else ""
+        if mode not in ("", "managed"):
+            own = f"{mode}.{own}"
+        if not module:
+            return own
+        parts = [f"module.{step.name}{index(step.key)}" for step in module]
+        return ".".join([*parts, own] if own else parts)
 
     @property
     def resource(self) -> "Address":
@@ -81,7 +84,7 @@ def index(key: Key) -> str:
 
 def quote(text: str) -> str:
     """`text` as an HCL string."""
-    if text.isprintable() and not any(map(text.__contains__, '"\\{')):
+    if text.isprintable() and '"' not in text and "\\" not in text and "{" not in text:
         return f'"{text}"'
     named = {character: "\\" + letter for letter, character in _ESCAPES.items()}
     body = "".join(named.get(c) or (c if c.isprintable() else _code_point(c)) for c in text)

@@ -37,7 +37,7 @@ def explains(action: str, names: Sequence[str], before: State, after: State) -> 
         return False
     if compare.upgraded(before, after):  # an upgrade rewrites every object's text
         return True
-    old, new = compare.contents(before), compare.contents(after)
+    old, new = map(compare.contents, compare.unshared(before, after))
     rest = set(map(compare.modern, compare.differences(old, new))) - gone - came
     if action == "state replace-provider":  # a digest starts with the provider, and ends in a hash
         return all(old.get(name, b"")[-32:] == new.get(name, b"")[-32:] for name in rest)

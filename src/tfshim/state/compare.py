@@ -10,25 +10,36 @@ import msgspec
 from tfshim.binary import locks_out, terraform
 from tfshim.capabilities import HCL2, PROVIDER_SOURCES
 from tfshim.invocation.address import index
-from tfshim.state.document import Fields, Snapshot, State, emptied, field
+from tfshim.state.document import Fields, Resource, Snapshot, State, emptied, field
 
 # Terraform keeps these as they are. It may add, drop or reorder the rest of an instance.
 _ESSENCE = ("status", "schema_version", "attributes", "attributes_flat")
 Contents = dict[str, bytes]
+# By id(). The states of one command share most of their resources, which are never changed.
+_digests: dict[int, tuple[Resource, Contents]] = {}
+MOST_REMEMBERED = 100_000
 
 
 def contents(state: State) -> Contents:
     """A digest for each object, empty resource and output, by its address."""
     found = {f"output.{name}": _digest(value) for name, value in state.outputs.items()}
     for resource in state.resources:
-        name, provider = str(resource.address), resource.provider.encode()
-        if not resource.instances:
-            found[f"{name} (empty)"] = b""
-        for instance in resource.instances:
-            deposed = f" (deposed {instance.deposed})" if "deposed" in instance.fields else ""
-            parts = (instance.fields[part] for part in _ESSENCE if part in instance.fields)
-            found[name + index(instance.key) + deposed] = provider + _digest(*parts)
+        if not (known := _digests.get(id(resource))):
+            known = _digests[id(resource)] = resource, _contents_of(resource)
+        found |= known[1]
+    if len(_digests) > MOST_REMEMBERED:
+        _digests.clear()
     return found | _legacy_contents(state)
+
+
+def _contents_of(resource: Resource) -> Contents:
+    name, provider = str(resource.address), resource.provider.encode()
+    found = {} if resource.instances else {f"{name} (empty)": b""}
+    for key, fields in resource.instances:
+        deposed = f" (deposed {field(fields, 'deposed', str, '')})" if "deposed" in fields else ""
+        parts = [fields[part] for part in _ESSENCE if part in fields]
+        found[name + index(key) + deposed] = provider + _digest(*parts)
+    return found
 
 
 def legacy_entries(state: State, part: str) -> Iterator[tuple[str, list[str], str, msgspec.Raw]]:
@@ -90,7 +101,7 @@ def objects(state: State) -> dict[str, Object]:
 
 def turnover(before: State, after: State) -> tuple[set[str], set[str]]:
     """The addresses that lost their object, and those that got one. A replacement is in both."""
-    old, new = objects(before), objects(after)
+    old, new = map(objects, unshared(before, after))
     if before.version != after.version:  # 0.11 gave a resource with `count = 1` no index
         old, new = ({n.removesuffix("[0]"): o for n, o in each.items()} for each in (old, new))
     return {n for n, _ in old.items() - new.items()}, {n for n, _ in new.items() - old.items()}
@@ -100,7 +111,8 @@ def layout(state: State) -> int:
     """Which generation of the format: 0.11's, 0.12's, or that with providers' sources."""
     if state.version < 4:
         return 0
-    legacy = any(re.search(r"/-/|provider\.", resource.provider) for resource in state.resources)
+    providers = {resource.provider for resource in state.resources}
+    legacy = any(re.search(r"/-/|provider\.", provider) for provider in providers)
     writer = terraform(state.writer)
     return 1 if legacy or (writer.has(HCL2) and writer.lacks(PROVIDER_SOURCES)) else 2
 
@@ -138,11 +150,14 @@ def differences(old: Contents, new: Contents) -> list[str]:
 
 def touched(before: State, after: State) -> list[str]:
     """The differences that an edit made. The resources that it passed on are not looked at."""
+    return differences(*map(contents, unshared(before, after)))
+
+
+def unshared(before: State, after: State) -> list[State]:
+    """The two without the resources that they have in common."""
     shared = set(map(id, before.resources)).intersection(map(id, after.resources))
-    rest = (
-        s.with_resources(r for r in s.resources if id(r) not in shared) for s in (before, after)
-    )
-    return differences(*map(contents, rest))
+    own = ([r for r in s.resources if id(r) not in shared] for s in (before, after))
+    return [s._replace(resources=tuple(r)) for s, r in zip((before, after), own, strict=True)]
 
 
 def identity(state: State) -> str:

@@ -1,6 +1,7 @@
 """A state document. What is not edited stays raw, so numbers and unknown fields survive exactly."""
 
 import functools
+import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -16,6 +17,9 @@ from tfshim.libraries import uuid
 Fields = dict[str, Raw]
 Piece = bytes | memoryview
 _RESOURCE_ORDER = ("module", "mode", "type", "name", "each", "provider")
+BATCH = 32
+_KNOWN = frozenset((*_RESOURCE_ORDER, "instances"))
+_latest: dict[int, tuple["Resource", Raw]] = {}  # by the hash of the text
 _decoder = functools.cache(msgspec.json.Decoder)
 
 
@@ -45,7 +49,7 @@ class Instance(NamedTuple):
 
     @property
     def deposed(self) -> str:
-        return str(field(self.fields, "deposed", str, ""))
+        return str(field(self.fields, "deposed", str, "")) if "deposed" in self.fields else ""
 
 
 class Resource(NamedTuple):
@@ -69,16 +73,21 @@ class State(NamedTuple):
 
     def objects(self) -> Iterator[tuple[Address, Instance]]:
         for resource in self.resources:
+            place = resource.address[:-1]
             for instance in resource.instances:
-                yield resource.address._replace(key=instance.key), instance
+                yield Address(*place, instance.key), instance
 
     def resource(self, target: Address) -> Resource | None:
         return next((r for r in self.resources if r.address == target.resource), None)
 
     def with_resources(self, resources: Iterable[Resource]) -> "State":
         """One that an edit rebuilt as it was stays the same object, and so keeps its text."""
-        own = {resource.address: resource for resource in self.resources}
-        kept = (old if (old := own.get(new.address, new)) == new else new for new in resources)
+        wanted = list(resources)
+        same = set(map(id, wanted))
+        gone = {r.address: r for r in self.resources if id(r) not in same}
+        kept = (
+            (old if (old := gone.get(r.address, r)) == r else r for r in wanted) if gone else wanted
+        )
         return self._replace(resources=tuple(kept))
 
     @property
@@ -114,7 +123,7 @@ def decode(data: bytes, origin: str = "the state") -> State:
         if version not in (1, 2, 3, 4):
             raise ValueError("no known format version")
         texts = field(fields, "resources", list[Raw] | None, None) or []
-        read = [(_resource(_decoder(Fields).decode(text)), text) for text in texts]
+        read = _resources(texts)
         return State(
             version,
             field(fields, "terraform_version", str, ""),
@@ -128,16 +137,37 @@ def decode(data: bytes, origin: str = "the state") -> State:
         raise _invalid(origin) from None
 
 
-def _resource(fields: Fields) -> Resource:
-    module, mode, kind, name, each, provider = (field(fields, n, str, "") for n in _RESOURCE_ORDER)
-    if not (mode and kind and name):
-        raise ValueError("a resource without an address")
-    instances = tuple(
-        Instance(field(item, "index_key", int | str | None, None), item)
-        for item in field(fields, "instances", list[Fields] | None, None) or []
-    )
-    rest = {k: v for k, v in fields.items() if k not in _RESOURCE_ORDER and k != "instances"}
-    return Resource(Address(_module(module), mode, kind, name), provider, each, instances, rest)
+class _Entry(msgspec.Struct):
+    mode: str
+    type: str
+    name: str
+    module: str = ""
+    each: str = ""
+    provider: str = ""
+    instances: list[Fields] | None = None
+
+
+def _resources(texts: list[Raw]) -> list[tuple[Resource, Raw]]:
+    """A command reads a state before and after a small change, and most of the text is the same."""
+    global _latest
+    earlier, entries, members = _latest, _decoder(_Entry).decode, _decoder(Fields).decode
+    keys, read, _latest = _decoder(int | str | None).decode, [], {}
+    for text in texts:
+        pair = earlier.get(checksum := hash(bytes(text)))
+        if not pair or pair[1] != text:
+            entry, fields = entries(text), members(text)
+            if not (entry.mode and entry.type and entry.name):
+                raise ValueError("a resource without an address")
+            place = Address(_module(entry.module), entry.mode, entry.type, entry.name)
+            instances = [
+                Instance(keys(item["index_key"]) if "index_key" in item else None, item)
+                for item in entry.instances or ()
+            ]
+            rest = {n: v for n, v in fields.items() if n not in _KNOWN}
+            pair = Resource(place, entry.provider, entry.each, tuple(instances), rest), text
+        read.append(pair)
+        _latest[checksum] = pair
+    return read
 
 
 @functools.lru_cache(maxsize=4096)
@@ -164,14 +194,25 @@ def pieces(state: State) -> Iterator[Piece]:
     if state.version >= 4:
         members.pop("resources", None)
         known = state.originals
+        # Those that no edit replaced go in batches, since each piece costs a step in Python.
         resources = (
-            [memoryview(known[id(r)][1])] if id(r) in known else _resource_pieces(r)
-            for r in state.resources
+            [b",\n    ".join(known[id(r)][1] for r in batch)]
+            if is_known
+            else _resource_pieces(batch[0])
+            for is_known, batch in _batches(state.resources, known)
         )
         yield from _ending_in_list(members, "resources", resources, 0)
     else:
         yield _indented(members, 0)
     yield b"\n"
+
+
+def _batches(
+    resources: tuple[Resource, ...], known: Mapping[int, tuple[Resource, Raw]]
+) -> Iterator[tuple[bool, list[Resource]]]:
+    for is_known, run in itertools.groupby(resources, lambda resource: id(resource) in known):
+        while batch := list(itertools.islice(run, BATCH if is_known else 1)):
+            yield is_known, batch
 
 
 def _resource_pieces(resource: Resource) -> Iterator[Piece]:

@@ -37,7 +37,10 @@ def routes(state: State, moves: Iterable[Move], elsewhere: bool = False) -> Rout
     """
     waiting: _Pool = defaultdict(dict)
     arrived: _Pool = defaultdict(dict)
-    for resource in state.resources:
+    moves = list(moves)
+    # Only what a move names can take part, unless it names a whole module.
+    named = {(end.type, end.name) for m in moves for end in (m.source, m.destination)}
+    for resource in (r for r in state.resources if ("", "") in named or r.address[2:4] in named):
         for key in [instance.key for instance in resource.instances] or [EMPTY]:
             waiting[resource.address][key] = resource.address._replace(key=key)
     found: dict[Address, tuple[Address, Move]] = {}
@@ -112,11 +115,13 @@ def take(state: State, wanted: Routes) -> State:
 def put(state: State, origin: State, wanted: Routes, forget: bool = True) -> State:
     """The state with what moves out of `origin` added."""
     entries = {resource.address: resource for resource in state.resources}
-    taken = {(place, instance.deposed) for place, instance in state.objects()}
+    ends = {new.resource for new in wanted.values()} & entries.keys()
+    taken = {(end._replace(key=i.key), i.deposed) for end in ends for i in entries[end].instances}
+    starts = {old.resource for old in wanted}
     # A deposed object keeps its address taken, except for the live object that it belongs beside.
     occupied = {place for place, _ in taken} if forget else set()
     arrivals: dict[Address, list[Instance]] = defaultdict(list)
-    for resource in origin.resources:
+    for resource in (r for r in origin.resources if r.address in starts):
         if new := wanted.get(resource.address._replace(key=EMPTY)):
             entries.setdefault(new.resource, resource._replace(address=new.resource))
         for instance in resource.instances:
@@ -170,8 +175,12 @@ def forgetting(state: State, sources: Iterable[Address]) -> State:
         fields = {name: value for name, value in instance.fields.items() if name != "dependencies"}
         return instance._replace(fields=fields)
 
+    def dependent(resource: Resource) -> bool:
+        return any("dependencies" in instance.fields for instance in resource.instances)
+
     return state.with_resources(
-        r._replace(instances=tuple(map(forget, r.instances))) for r in state.resources
+        r._replace(instances=tuple(map(forget, r.instances))) if stale and dependent(r) else r
+        for r in state.resources
     )
 
 

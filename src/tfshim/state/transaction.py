@@ -1,6 +1,7 @@
 """The one way that the shim changes state: read, back up, edit, swap, verify, record."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from tfshim.errors import ShimError
@@ -47,9 +48,11 @@ def change(store: Store, action: str, edit: Edit) -> Done | None:
 
 def change_all(recorded: Operation, plan: Callable[[], Sequence[Step]]) -> list[Done]:
     """Take all the steps or none. `plan` reads the states, and runs again after a lost race."""
+    with suppress(Conflict):  # the first try does without the import
+        return _attempt(recorded, list(plan()))
     retrying = tenacity.Retrying(
         retry=tenacity.retry_if_exception_type(Conflict),
-        stop=tenacity.stop_after_attempt(ATTEMPTS),
+        stop=tenacity.stop_after_attempt(ATTEMPTS - 1),
         wait=tenacity.wait_random_exponential(multiplier=0.1, max=3),
         reraise=True,
     )
