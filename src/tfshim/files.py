@@ -14,9 +14,10 @@ def decode(data: bytes) -> str:
     return data.decode(json.detect_encoding(data))
 
 
-def read_text(path: str, limit: int = MAX_TEXT_BYTES) -> str:
+def read_text(path: str, limit: int = MAX_TEXT_BYTES, descriptor: int | None = None) -> str:
+    """With a `descriptor`, the path is only its name."""
     try:
-        with open(path, "rb") as file:
+        with open(path if descriptor is None else os.dup(descriptor), "rb") as file:
             data = file.read(limit + 1)
         if len(data) > limit:
             raise ShimError(f"{path} is over the limit of {limit:,} bytes. Is it the right file?")

@@ -8,11 +8,11 @@ from tfshim.checkup import release, workspace
 from tfshim.configuration import config, features
 from tfshim.errors import ShimError, describe
 from tfshim.fixes import Finding
-from tfshim.guard import patterns, stored
+from tfshim.guard import patterns
 from tfshim.output.plan_text import PlannedChange
 from tfshim.process.call import Call
 from tfshim.releases import constraints, required
-from tfshim.state import stores
+from tfshim.state import compare, stores
 from tfshim.upgrade import old_state
 
 
@@ -43,7 +43,7 @@ def check(call: Call, plans: bool) -> Report:
     if call.workspace not in names:  # reading it would create it
         problem = f"the selected workspace, {call.workspace}, does not exist"
         findings.append(Remark("workspace", Finding(problem, "Check TF_WORKSPACE, or select one.")))
-    objects: list[stored.Objects | None] = [None] * bool(unchecked)
+    objects: list[compare.Instances | None] = [None] * bool(unchecked)
     for name in names:
         checked = _workspace(old_state.named_for(call, name), plans)
         findings += (Remark(*item, (name,)) for item in checked.findings)
@@ -81,7 +81,7 @@ def _merged(remarks: list[Remark]) -> list[Remark]:
     return list(merged.values())
 
 
-def _protects(call: Call, objects: "list[stored.Objects | None]") -> dict[str, bool | None]:
+def _protects(call: Call, objects: "list[compare.Instances | None]") -> dict[str, bool | None]:
     if not call.settings.protect:
         return {}
     names = {name for held in objects for name, _ in held or ()}

@@ -8,13 +8,12 @@ from tfshim.checkup import repairs
 from tfshim.configuration import backend, config
 from tfshim.errors import ShimError
 from tfshim.fixes import Finding, for_pasting, held_lock
-from tfshim.guard import stored
 from tfshim.invocation.parse import flag
 from tfshim.output import lock_errors
 from tfshim.output.result import Result
 from tfshim.process import ask
 from tfshim.process.call import Call
-from tfshim.state import damage, document, localfile, rehearsal, stores
+from tfshim.state import compare, damage, document, localfile, rehearsal, stores
 
 _NO_VARIABLES = r"No value for required variable|Required variable not set|Unassigned variable"
 _NOT_INITIALISED = (
@@ -26,7 +25,7 @@ _NOT_INITIALISED = (
 class Checked(NamedTuple):
     findings: list[tuple[str, Finding]]  # each with the name of its check
     unchecked: list[tuple[str, str]]  # a check, and why it could not be made
-    objects: "stored.Objects | None" = None  # None if the state could not be read
+    objects: "compare.Instances | None" = None  # None if the state could not be read
 
 
 def check(call: Call, plans: bool) -> Checked:
@@ -38,7 +37,7 @@ def check(call: Call, plans: bool) -> Checked:
         state = store.read().state
     except ShimError as error:
         return _without_a_state(call, Finding("the state cannot be read", str(error)))
-    objects = stored.objects(state)
+    objects = compare.instances(state)
     checked = Checked([*repairs.found(call, state), *_half_done(call, objects)], [], objects)
     _check_the_lock(call, store, checked)
     if plans:
@@ -53,7 +52,7 @@ def _without_a_state(call: Call, finding: Finding) -> Checked:
     return Checked(found, [("objects, lock and plan", "they need the state")])
 
 
-def _half_done(call: Call, objects: "stored.Objects") -> list[tuple[str, Finding]]:
+def _half_done(call: Call, objects: "compare.Instances") -> list[tuple[str, Finding]]:
     found = []
     if tainted := [name for (name, deposed), it in objects.items() if it.tainted and not deposed]:
         problem = f"{notes.listed(tainted)} is tainted, so the next apply destroys and replaces it"

@@ -42,7 +42,9 @@ class Check(ProjectCommand):
             raise ShimError("check takes one plan. See `tfshim check --help`.")
         if path != STDIN and (planfile.is_plan(path) or planfile.is_encrypted(path)):
             path = os.path.abspath(path)
-            call = self.call("plan", *self.enter_the_unit(), *terraform_args)
+            plan = ["plan", *self.enter_the_unit(), *terraform_args]
+            _check_the_names((decision := self.decision(plan)).problems)
+            call = self.call_for(decision, plan)
             found, offline = _saved(call, path), False
         else:
             call = self._without_a_binary()
@@ -60,19 +62,16 @@ class Check(ProjectCommand):
 
     def _without_a_binary(self) -> Call:
         chosen, problems = settings.load(".", cache.Inputs(), catalogue.ids())
-        return Call(
-            Binary("", TOFU if self.tofu else TERRAFORM), _sound(chosen, problems), Invocation()
-        )
+        _check_the_names(problems)
+        return Call(Binary("", TOFU if self.tofu else TERRAFORM), chosen, Invocation())
 
 
-def _sound(chosen: settings.Settings, problems: list[str]) -> settings.Settings:
+def _check_the_names(problems: list[str]) -> None:
     if problems:  # it may be a misspelt `protect`
         raise ShimError("\ntfshim: ".join(problems))
-    return chosen
 
 
 def _saved(call: Call, path: str) -> reading.Reading:
-    _sound(*settings.load(".", cache.Inputs(), catalogue.ids()))
     try:
         return reading.saved(call, path, thorough=True)
     except reading.Unreadable as error:
@@ -80,14 +79,7 @@ def _saved(call: Call, path: str) -> reading.Reading:
 
 
 def _from_text(call: Call, path: str) -> reading.Reading:
-    try:
-        text = (
-            files.decode(sys.stdin.buffer.read())
-            if path == STDIN
-            else files.read_text(path, MAX_BYTES)
-        )
-    except UnicodeDecodeError:
-        text = ""
+    text = files.read_text(path, MAX_BYTES, sys.stdin.fileno() if path == STDIN else None)
     try:
         return reading.from_json(call, text.encode(errors="replace"))
     except ShimError as error:

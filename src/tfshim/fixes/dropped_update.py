@@ -97,7 +97,7 @@ def restored(
     starts = {start.resource for start in routes}
     own = (resource for resource in old.resources if resource.address in starts)
     live = [r._replace(instances=tuple(i for i in r.instances if not i.deposed)) for r in own]
-    return move.put(now, old._replace(resources=tuple(live)), routes, forget=False)
+    return move.put(now, old._replace(resources=tuple(live)), routes, forget=False, returning=True)
 
 
 def _put_back(store: "stores.Store", old: "document.State", updates: list[PlannedChange]) -> str:

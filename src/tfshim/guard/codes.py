@@ -14,11 +14,12 @@ from typing import NamedTuple
 from tfshim import files, settings
 from tfshim.capabilities import PLANS_TELL_WHAT_FORCES
 from tfshim.errors import ShimError
-from tfshim.guard import plan_json, stored
+from tfshim.guard import plan_json
 from tfshim.guard.reading import Reading
 from tfshim.libraries import hashlib, json
 from tfshim.output.plan_text import PlannedChange, Values
 from tfshim.process.call import Call
+from tfshim.state import compare
 from tfshim.state.document import State
 
 FORMAT = 1  # of the record of a spent code
@@ -81,7 +82,7 @@ def spent(call: Call, state: State) -> list[str]:
         return []
     # A code from a plan's JSON names no state, so only this directory's own file tells whose it is.
     own_file, stateless = settings.own_approvals(call.directory), _head(call.workspace, "")
-    alive = {_witness(found.values) for found in stored.objects(state).values()}
+    alive = {_witness(found.values) for found in compare.instances(state).values()}
     return [
         code
         for code in dict.fromkeys(call.settings.approve)

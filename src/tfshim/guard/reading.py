@@ -7,7 +7,7 @@ from tfshim import cache, files
 from tfshim.binary import terraform
 from tfshim.capabilities import EXPLAINS_EVERY_DELETION, HCL2, PLANS_TELL_THEIR_MODE
 from tfshim.errors import ShimError
-from tfshim.guard import labels, plan_json, stored
+from tfshim.guard import labels, plan_json
 from tfshim.guard.declarations import Declarations
 from tfshim.guard.verdict import MANY, Request
 from tfshim.invocation import address
@@ -17,7 +17,7 @@ from tfshim.output.plan_text import PlannedChange, PlanText
 from tfshim.plans import plan, planfile
 from tfshim.process import ask
 from tfshim.process.call import Call
-from tfshim.state import stores
+from tfshim.state import compare, stores
 
 
 class Unreadable(ShimError):
@@ -153,8 +153,19 @@ def with_state(call: Call, found: Reading, locked: bool) -> Reading:
         state = stores.readable(stores.past_own_lock(call) if locked else call).read().state
     except ShimError:  # a token may be allowed to apply and not to read, or a wrapper in the way
         return found
-    objects = stored.objects(state)
-    changes = [stored.described(change, objects) for change in found.changes]
+    objects = compare.instances(state)
+    changes = [_described(change, objects) for change in found.changes]
     return found._replace(
         changes=changes, size=len(objects), lineage=state.lineage, serial=state.serial
     )
+
+
+def _described(change: PlannedChange, stored: "compare.Instances") -> PlannedChange:
+    """The change with its object's attributes and taint, which a printed plan may not show."""
+    if not change.destroys or change.values is not None:
+        return change
+    name = change.previous or change.address
+    names = (name, compare.twin(name))
+    if found := next(filter(None, (stored.get((n, change.deposed)) for n in names)), None):
+        return change._replace(values=found.values, tainted=change.tainted or found.tainted)
+    return change

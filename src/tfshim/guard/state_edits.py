@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from tfshim.configuration import config
 from tfshim.errors import Refusal, ShimError
-from tfshim.guard import ID, patterns, report, stored
+from tfshim.guard import ID, patterns, report
 from tfshim.guard.assessment import Assessment
 from tfshim.guard.verdict import Policy, judge
 from tfshim.invocation import address
@@ -21,7 +21,7 @@ def check(call: Call) -> None:
         state = stores.readable(call).read().state
     except ShimError as error:
         raise Refusal(ID, f"cannot tell whether this touches a protected object: {error}") from None
-    names = dict.fromkeys(name for name, _ in stored.objects(state))
+    names = dict.fromkeys(name for name, _ in compare.instances(state))
     changes = (_change(name, *edit) for name in names for edit in edits)
     keep_protected(call, filter(None, changes))
 

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tfshim.invocation.address import Address
 from tfshim.moves import proposals, references, scene
 from tfshim.moves.pairing import LookAlikes, Pair
 from tfshim.moves.proposals import list_of
 from tfshim.moves.scene import Changes, Fate
-from tfshim.state import document
 from tfshim.state.document import State
 from tfshim.state.move import Routes
 
@@ -138,12 +137,6 @@ class _Search:
             self.disproved[source] = by_origin.get(source) or at.get(pair.destination) or at[source]
         return bool(failed)
 
-    def _values(self, place: Address) -> dict[str, Any]:
-        return (
-            document.field(self.stored[place].fields, "attributes", dict[str, Any] | None, None)
-            or {}
-        )
-
     def _shifted_twins(self, fates: list[Fate]) -> list[Pair]:
         """When a list of twins gets shorter, only their dependants show which one has left."""
         shrunk = {
@@ -155,7 +148,7 @@ class _Search:
         members = [place for place in self.stored if list_of(place) in shrunk] if shrunk else []
         if self.elsewhere or gone.issuperset(members):
             return []
-        mentions = references.Mentions({place: self._values(place) for place in members})
+        mentions = references.Mentions({place: self.stored[place].values for place in members})
         places = {place: place for place in members if place not in gone}
         # A dependant that stays where it is may have been pointed at another one on purpose.
         moving = [fate for group in proposals.shifting(fates) for fate in group]
@@ -165,7 +158,9 @@ class _Search:
 
     def _probe(self, ambiguous: list[LookAlikes], fates: list[Fate]) -> list[Pair]:
         """One more plan, with the look-alikes that others depend on put anywhere."""
-        doubtful = {place: self._values(place) for group in ambiguous for place in group.sources}
+        doubtful = {
+            place: self.stored[place].values for group in ambiguous for place in group.sources
+        }
         mentions = references.Mentions(doubtful)
         held = {f.origin: set(mentions.of(f.before, f.origin).values()) for f in fates if f.origin}
         wanted = set[Address]().union(*held.values())

@@ -10,7 +10,7 @@ import msgspec
 from tfshim.binary import locks_out, terraform
 from tfshim.capabilities import HCL2, PROVIDER_SOURCES
 from tfshim.invocation.address import index
-from tfshim.state.document import Fields, Resource, Snapshot, State, emptied, field
+from tfshim.state.document import Fields, Instance, Resource, Snapshot, State, emptied, field
 
 # Terraform keeps these as they are. It may add, drop or reorder the rest of an instance.
 _ESSENCE = ("status", "schema_version", "attributes", "attributes_flat")
@@ -81,21 +81,35 @@ class _Identified(msgspec.Struct):
     id: Any = None
 
 
-def objects(state: State) -> dict[str, Object]:
-    """The managed objects by their addresses, in either format."""
-    found = {}
+Instances = dict[tuple[str, str], Instance]  # by address, and by key if the object is deposed
+
+
+def instances(state: State) -> Instances:
+    """The managed objects, in either format."""
+    return {(name, found.deposed): found for name, _, found in _managed(state)}
+
+
+def _managed(state: State) -> Iterator[tuple[str, str, Instance]]:
     for resource in (r for r in state.resources if r.address.mode == "managed"):
-        name = str(resource.address)
-        for instance in resource.instances:
-            part = "attributes" if "attributes" in instance.fields else "attributes_flat"
-            values = field(instance.fields, part, _Identified | None, None) or _Identified()
-            deposed = f" (deposed {instance.deposed})" if "deposed" in instance.fields else ""
-            thing = Object(resource.address.type, str(values.id or ""))
-            found[name + index(instance.key) + deposed] = thing
+        name, kind = str(resource.address), resource.address.type
+        yield from ((name + index(found.key), kind, found) for found in resource.instances)
     for name, _, key, value in legacy_entries(state, "resources"):
         if not key.startswith("data."):
-            primary = field(field({"": value}, "", Fields, {}), "primary", _Identified | None, None)
-            found[modern(name)] = Object(key.partition(".")[0], str((primary and primary.id) or ""))
+            primary = field(field({"": value}, "", Fields, {}), "primary", Fields | None, None)
+            yield modern(name), key.partition(".")[0], Instance(None, primary or {})
+
+
+def objects(state: State) -> dict[str, Object]:
+    """What identifies each managed object, by its address."""
+    found = {}
+    for name, kind, instance in _managed(state):
+        # 0.11 keeps the id beside the attributes.
+        own = (
+            field(instance.fields, "id", Any, None)
+            or (instance.attributes(_Identified) or _Identified()).id
+        )
+        deposed = f" (deposed {instance.deposed})" if instance.deposed else ""
+        found[name + deposed] = Object(kind, str(own or ""))
     return found
 
 

@@ -51,6 +51,19 @@ class Instance(NamedTuple):
     def deposed(self) -> str:
         return str(field(self.fields, "deposed", str, "")) if "deposed" in self.fields else ""
 
+    @property
+    def tainted(self) -> bool:
+        as_of_0_11 = field(self.fields, "tainted", bool, False)
+        return bool(as_of_0_11 or field(self.fields, "status", str, "") == "tainted")
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return dict(self.attributes(dict[str, Any]) or {})
+
+    def attributes(self, kind: Any) -> Any:
+        part = "attributes" if "attributes" in self.fields else "attributes_flat"
+        return field(self.fields, part, kind | None, None)
+
 
 class Resource(NamedTuple):
     address: Address

@@ -112,14 +112,18 @@ def take(state: State, wanted: Routes) -> State:
     return state.with_resources(left)
 
 
-def put(state: State, origin: State, wanted: Routes, forget: bool = True) -> State:
-    """The state with what moves out of `origin` added."""
+def put(
+    state: State, origin: State, wanted: Routes, forget: bool = True, returning: bool = False
+) -> State:
+    """The state with what moves out of `origin` added.
+
+    A deposed object keeps its address taken, except for a live one that is `returning` there.
+    """
     entries = {resource.address: resource for resource in state.resources}
     ends = {new.resource for new in wanted.values()} & entries.keys()
     taken = {(end._replace(key=i.key), i.deposed) for end in ends for i in entries[end].instances}
     starts = {old.resource for old in wanted}
-    # A deposed object keeps its address taken, except for the live object that it belongs beside.
-    occupied = {place for place, _ in taken} if forget else set()
+    occupied = {place for place, _ in taken if not returning}
     arrivals: dict[Address, list[Instance]] = defaultdict(list)
     for resource in (r for r in origin.resources if r.address in starts):
         if new := wanted.get(resource.address._replace(key=EMPTY)):
