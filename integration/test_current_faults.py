@@ -131,12 +131,17 @@ resource "terraform_data" "r" {
 def test_flags_that_a_saved_plan_was_not_made_with(on, version):
     project, target = on(version).write(TWO).init(), "-target=terraform_data.a"
     ok(project.bare("plan", "-out=p"))
-    for flag in (target, "-destroy", "-refresh-only", "-replace=terraform_data.c"):
+    for flag in (target, "-destroy", "-refresh-only"):
         refusal = ok(project.shim("apply", flag, "p"), 77)
     assert "[saved-plan-flags]" in refusal.stderr
     ok(project.bare("plan", target, "-out=own"))
     assert ok(project.shim("apply", target, "own")).stderr == ""
     ok(project.bare("plan", "-replace=terraform_data.a", "-out=p"))
+    ok(project.bare("plan", "-out=plain"))
+    assert (
+        "this -replace"
+        in ok(project.shim("apply", "-replace=terraform_data.a", "plain"), 77).stderr
+    )
     assert (
         "saved-plan-flags" not in ok(project.shim("apply", "-replace=terraform_data.a", "p")).stderr
     )
@@ -183,7 +188,12 @@ def test_a_damaged_local_state(on, damage, name):
     assert name in project.shim("plan").stderr and name in ok(project.tfshim("doctor"), 1).stdout
     (said,) = notes(ok(project.shim(*APPLY), 77 if empty else 1))
     assert name in said and project.read("terraform.tfstate.backup") == backup
-    follow(project, said, "cp")
+    if name == "UTF-16":
+        assert "`cp " not in said
+        project.write({"terraform.tfstate": project.read().decode("utf-16")}).applied(ONE)
+    else:
+        follow(project, said, "(?:mv|cp)")
+        assert (project.dir / "terraform.tfstate.damaged").exists() is not empty
     project.assert_clean()
     assert project.ids() == before
 

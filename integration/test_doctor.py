@@ -64,6 +64,7 @@ def test_every_workspace_is_checked(on, version):
     tainted = project.read()
     orphaned = re.sub(rb'("provider": ".*)"', rb'\1.gone"', sound).replace(b'a"', b'b"')
     states = {"empty": b"", "tainted": tainted, "orphaned": orphaned, "held": sound, "sound": sound}
+    states["blank"] = b"\n"
     project.write(
         {f"terraform.tfstate.d/{name}/terraform.tfstate": s for name, s in states.items()}
     )
@@ -73,7 +74,13 @@ def test_every_workspace_is_checked(on, version):
         fcntl.lockf(held, fcntl.LOCK_EX)
         done = ok(project.tfshim("doctor", "--json"), 1)
     expected = {("state", "empty"), ("tainted", "tainted"), ("plan", "orphaned"), ("lock", "held")}
-    assert remarks(done) == expected
+    assert remarks(done) == expected | {("state", "blank")}
+    (advice,) = (
+        f["advice"]
+        for f in json.loads(done.stdout)["directories"][0]["findings"]
+        if f["id"] == "tainted"
+    )
+    assert "`env TF_WORKSPACE=tainted terraform untaint null_resource.a`" in advice
     assert before == {path: path.read_bytes() for path in project.dir.rglob("*.tfstate")}
 
 
@@ -132,20 +139,23 @@ def test_a_whole_repository(on):
             "envs/dev/main.tf": calling,
             "envs/prod/main.tf": calling,
             "envs/prod/terraform.tfstate": "",
-            "dns/main.tf": "",
+            "dns/main.tf": 'terraform {\n  backend "local" { path = "s" }\n}',
             "dns/.terraform/modules/far/main.tf": "",
+            "dns/example/main.tf": 'module "m" { source = "../" }',
             "shared/main.tf": 'resource "terraform_data" "a" {}',
             "modules/unused/main.tf": "",
         }
     )
     lines = ok(project.tfshim("doctor"), 1).stdout.splitlines()
-    assert [re.split(" {2,}", line)[:3] for line in lines[-4:]] == [
+    assert [re.split(" {2,}", line)[:3] for line in lines[-5:]] == [
         ["Stack", "Release", "Findings"],
-        ["dns", "Terraform 1.15.5", "none"],
+        ["dns", "Terraform 1.15.5", "state"],
+        ["dns/example", "Terraform 1.15.5", "none"],
         ["envs/dev", "Terraform 1.15.5", "none"],
         ["envs/prod", "Terraform 1.15.5", "state"],
     ]
     (project.dir / "envs/prod/terraform.tfstate").unlink()
+    ok(project.bare("-chdir=dns", "init"))
     said = ok(project.tfshim("doctor", "--quick"), 1).stdout
     assert re.findall(r"'(\S+)' in \S+ matches nothing", said) == ["aws_db_instanse"]
     # Seen from one stack, a shared pattern may be meant for another.

@@ -63,3 +63,28 @@ def test_the_way_round_a_deposed_object_that_is_gone(on):
     assert "Run `apply -refresh-only` once" in said
     ok(project.shim("apply", "-refresh-only", "-auto-approve"))
     assert ok(project.shim("apply", "-auto-approve")).stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("name", "flag"),
+    [
+        ("removed-provisioner-skipped-in-module", "-refresh-only"),
+        ("removed-provisioner-skipped-in-module", "-target=terraform_data.elsewhere"),
+        ("child-module-import-ignored", "-target=terraform_data.elsewhere"),
+    ],
+)
+def test_a_run_that_the_fault_cannot_touch_is_left_alone(on, name, flag):
+    project = on(CASES[name]["fails_on"])
+    take = last_steps(project, CASES[name])
+    (done,) = take(lambda *_, **__: project.shim("apply", "-auto-approve", flag))
+    assert name not in ok(done).stderr
+
+
+def test_an_import_for_no_instance_is_left_alone(on):
+    config = """resource "terraform_data" "a" {}
+import {
+  for_each = toset([])
+  to       = terraform_data.a
+  id       = each.value
+}"""
+    assert ok(on(binaries.TOFU).write(config).shim("apply", "-auto-approve")).stderr == ""

@@ -98,6 +98,7 @@ SCENARIOS = {
     "state-mv-source": ("1.15.5", "state mv t.r0 t.b[0]", {"state": WHOLE}, {}),
     "state-mv-target": ("0.12.17", 'state mv t.r0["1"] t.b[0]', {"state": NO_TARGET}, {}),
     "state-stamp": ("1.15.5", "taint t.r0", {}, {}),
+    "swallowed-line": ("1.15.5", 'plan -target=t.r0[\\1"]', {}, {}),
     "var-quotes": ("1.15.5", "plan -var l=[a,b]", {}, {}),
 }
 # Real Terraform does most of their work, so the other suites time them.

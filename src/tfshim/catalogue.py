@@ -13,7 +13,7 @@ from tfshim.fixes import EVERY_RELEASE, KINDS, REFUSALS, STATE, Fix, on
 # Each rewrite sees the command line as those before it left it.
 REWRITES = (
     # First make words of the characters, so that flags can be recognised at all.
-    *("pasted-text", "removed-flags", "dot-split", "kept-quotes"),
+    *("pasted-text", "removed-flags", "dot-split", "kept-quotes", "swallowed-line"),
     # Then mend what is inside a word. 0.11's form of an address comes before today's.
     *("var-quotes", "legacy-taint", "address-quotes"),
     # Then the operands, which are whole by now.

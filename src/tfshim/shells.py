@@ -39,6 +39,15 @@ def pasteable(*words: str) -> str:
     return " ".join(quote(word, shell) for word in words)
 
 
+def with_variable(name: str, value: str, command: str) -> str:
+    """Only a POSIX shell or fish can set it for that command alone."""
+    if (shell := in_use()) == "pwsh":
+        return f"Set-Item Env:{name} {quote(value, shell)}; {command}"
+    if shell == "cmd":
+        return f"set {quote(f'{name}={value}', shell)} && {command}"
+    return f"env {name}={quote(value, shell)} {command}"
+
+
 def path_line(shell: str, directory: str) -> str:
     if shell == "pwsh":
         return f"$env:PATH = {quote(directory + os.pathsep, shell)} + $env:PATH"

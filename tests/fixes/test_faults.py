@@ -8,7 +8,7 @@ import pytest
 from packaging.specifiers import SpecifierSet
 
 from tests.builders import state_of
-from tests.fixes.helpers import NEW, STATE, TOFU, ran
+from tests.fixes.helpers import NEW, SCHEMA, STATE, TOFU, ran
 from tfshim import catalogue
 from tfshim.configuration.features import Features
 from tfshim.errors import Refusal
@@ -140,7 +140,7 @@ TRIGGERS = {
     ),
     "replace-trigger-typo-never-fires": (
         *(TOFU, "apply", {"main.tf": TRIGGER % "di"} | holding('t.a["k"]')),
-        [{"main.tf": TRIGGER % "id"}, holding()],
+        [{"main.tf": TRIGGER % "id /* was t.a.di */"}, holding()],
     ),
     "module-length-without-outputs": (
         *(TOFU, "apply", {"main.tf": LENGTH, "m/m.tf": ""}),
@@ -148,7 +148,7 @@ TRIGGERS = {
     ),
     "yamldecode-empty-turns-unknown": (
         *("1.3.9", "apply", {"main.tf": YAML, "a.yaml": "---\r\n# none\r\n"}),
-        [{"a.yaml": "---\na: null\n"}],
+        [{"a.yaml": "---\na: null\n"}, {"a.yaml": "# none\n"}],
     ),
     "override-drops-ignore-all": (
         *("0.13.7", "apply", {"main.tf": 'resource "t" "a" {}\n', "override.tf": IGNORING}),
@@ -162,16 +162,14 @@ TRIGGERS = {
         *("tofu-1.7.3", "apply", {"main.tf": ENCRYPTION % "unencrypted"}),
         [{"main.tf": ENCRYPTION % "aes_gcm"}],
     ),
-    "test-filter-matches-nothing": (
-        *(NEW, "test -filter=a.tftest.hcl", {"tests/a.tftest.hcl": ""}),
-        [{"a.tftest.hcl": ""}],
-    ),
 }
 
 
 def refused(case, name, changes):
     version, line, files, _ = TRIGGERS[name]
-    own = case(version, line, {k: v for k, v in (files | changes).items() if v is not None})
+    present = {name: text for name, text in (files | changes).items() if text is not None}
+    # With no plan to be had, a trigger goes by the files and the state.
+    own = case(version, line, present, SCHEMA | {"plan": {"exit": 1}})
     try:
         next(fix for fix in own.fixes if fix.id == name).refuse(own.call)
     except Refusal:

@@ -9,7 +9,7 @@ LIST = {"list": "# the database\r\n\r\nt.a\r\n".encode("utf-16")}
 
 def refusal(case, flags, fields, version=NEW):
     return case(
-        version, f"apply {flags} p", LIST | {"p": plan_of(state_of(), fields=fields)}
+        version, f"apply {flags} p", LIST | {"p": plan_of(state_of("t.a", "t.b"), fields=fields)}
     ).refusal()
 
 
@@ -20,7 +20,7 @@ def refusal(case, flags, fields, version=NEW):
         ("-target=t.a", [(5, "t.a"), (5, "t.b")], "-target"),
         ("-target-file=list", [(5, "t.b")], "-target"),
         ("-exclude=t.a", [(5, "t.a")], "-exclude"),
-        ("-refresh-only -replace=t.b", [REPLACE_A, (17, 1)], "-refresh-only, -replace"),
+        ("-refresh-only -replace=t.b", [REPLACE_A], "-refresh-only, -replace"),
     ],
 )
 def test_refused(case, flags, fields, named):
@@ -36,6 +36,8 @@ def test_refused(case, flags, fields, named):
         ("-target-file=list", [(5, "t.a")]),
         ("-exclude=t.a", [(6, "t.a")]),
         ("-replace=t.a", [REPLACE_A, (5, "t.a")]),
+        ("-replace=t.none", []),
+        ("-replace=t.b", [(5, "t.a")]),
         ("-destroy", [(17, 1)]),
         ("-destroy=false", []),
     ],

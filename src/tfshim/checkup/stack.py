@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tfshim import cache
+from tfshim import cache, notes
 from tfshim.checkup import release, workspace
 from tfshim.configuration import config, features
 from tfshim.errors import ShimError, describe
@@ -44,6 +44,9 @@ def check(call: Call, plans: bool) -> Report:
         problem = f"the selected workspace, {call.workspace}, does not exist"
         findings.append(Remark("workspace", Finding(problem, "Check TF_WORKSPACE, or select one.")))
     objects: list[compare.Instances | None] = [None] * bool(unchecked)
+    if missing := _modules_not_installed(call):
+        reason = f"{notes.listed(missing)} is not installed, so it may trigger further faults"
+        unchecked.append(Remark("modules", Finding(reason, "")))
     for name in names:
         checked = _workspace(old_state.named_for(call, name), plans)
         findings += (Remark(*item, (name,)) for item in checked.findings)
@@ -69,6 +72,12 @@ def _of_the_configuration(call: Call) -> Iterator[Remark]:
     if wanted and not constraints.allows(wanted, call.binary.version):
         problem = f"{call.binary} does not meet required_version ({wanted})"
         yield Remark("required_version", Finding(problem, "Run `tfshim pin` with one that does."))
+
+
+def _modules_not_installed(call: Call) -> list[str]:
+    found = dict(config.tree(call))
+    calls = ((*names, *b.labels) for names, module in found.items() for b in module.all("module"))
+    return [".".join(f"module.{name}" for name in path) for path in calls if path not in found]
 
 
 def _merged(remarks: list[Remark]) -> list[Remark]:

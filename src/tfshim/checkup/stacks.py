@@ -1,11 +1,12 @@
 """The directories of a repository in which Terraform is run."""
 
 import os
+import re
 from collections.abc import Iterator
 
 from tfshim import terragrunt
 from tfshim.binary import TOFU
-from tfshim.configuration import backend, config
+from tfshim.configuration import backend, config, syntax
 
 _PASSED_OVER = ("node_modules", backend.WORKSPACES)
 
@@ -16,20 +17,34 @@ def below(root: str) -> list[str]:
     units = [folder for folder in folders if terragrunt.is_unit(folder)]
     called = {module for folder in folders for module in _local_modules(folder)}
 
+    own = {unit: _unit_blocks(unit) for unit in units}
+    sources = " ".join(_source(block) for blocks in own.values() for block in blocks)
+
     def is_a_stack(folder: str) -> bool:
-        if folder in units:  # one with units below it holds only what they share
-            return not any(_is_inside(unit, folder) for unit in units)
+        if folder in units:  # one with units below it may hold only what they share
+            runs = any(block.kind == "include" or _source(block) for block in own[folder])
+            has_files = bool(config.paths(folder, TOFU))
+            return runs or has_files or not any(_is_inside(unit, folder) for unit in units)
         if folder == root or {backend.STATE, backend.WORKSPACES} & set(folders[folder]):
             return True
-        if os.path.realpath(folder) in called:
-            return False
         if _names_its_backend(folder):
             return True
         # What is left may be a module that only terragrunt or another repository calls.
         in_a_library = "modules" in os.path.relpath(folder, root).split(os.sep)
-        return not in_a_library and (not units or ".terraform" in folders[folder])
+        named = re.search(rf'/{re.escape(os.path.basename(folder))}/*["?]', sources)
+        return not (os.path.realpath(folder) in called or in_a_library or named)
 
     return list(filter(is_a_stack, folders)) or [root]
+
+
+def _unit_blocks(unit: str) -> "list[syntax.Block]":
+    paths = (os.path.join(unit, name) for name in terragrunt.CONFIGURATIONS)
+    return [block for path in paths for block in config.blocks_in(path)]
+
+
+def _source(block: "syntax.Block") -> str:
+    found = block.attributes.get("source") if block.kind == "terraform" else None
+    return found.source if found else ""
 
 
 def _is_inside(folder: str, outer: str) -> bool:

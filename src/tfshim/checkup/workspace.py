@@ -1,5 +1,6 @@
 """The checks of one workspace: its state, its lock and its plan."""
 
+import os
 from typing import NamedTuple
 
 from tfshim import catalogue, notes
@@ -14,6 +15,7 @@ from tfshim.output.result import Result
 from tfshim.process import ask
 from tfshim.process.call import Call
 from tfshim.state import compare, damage, document, localfile, rehearsal, stores
+from tfshim.state.locks import Locked
 
 _NO_VARIABLES = r"No value for required variable|Required variable not set|Unassigned variable"
 _NOT_INITIALISED = (
@@ -30,13 +32,15 @@ class Checked(NamedTuple):
 
 def check(call: Call, plans: bool) -> Checked:
     store = stores.source(call)
-    if isinstance(store, stores.FileStore) and (fault := damage.of(store.path)):
-        advice = damage.way_back(store.path, damage.sound_copy(call, store.location))
-        return _without_a_state(call, Finding(f"{store.path} {fault}", advice))
+    if isinstance(store, stores.FileStore) and (fault := _damage(call, store)):
+        advice = damage.way_back(call, store.path)
+        return _without_a_state(call, "state", Finding(f"{store.path} {fault}", advice))
     try:
         state = store.read().state
+    except Locked as error:  # some backends lock even to read
+        return _without_a_state(call, "lock", Finding("the state is locked", _sentence(str(error))))
     except ShimError as error:
-        return _without_a_state(call, Finding("the state cannot be read", str(error)))
+        return _without_a_state(call, "state", Finding("the state cannot be read", str(error)))
     objects = compare.instances(state)
     checked = Checked([*repairs.found(call, state), *_half_done(call, objects)], [], objects)
     _check_the_lock(call, store, checked)
@@ -47,8 +51,14 @@ def check(call: Call, plans: bool) -> Checked:
     return checked
 
 
-def _without_a_state(call: Call, finding: Finding) -> Checked:
-    found = [("state", finding), *repairs.found(call, document.ABSENT)]
+def _damage(call: Call, store: "stores.FileStore") -> str:
+    if os.path.exists(store.path):
+        return damage.of(store.path)
+    return "is gone, and its backup has objects" * bool(damage.sound_copy(call, store.location))
+
+
+def _without_a_state(call: Call, check: str, finding: Finding) -> Checked:
+    found = [(check, finding), *repairs.found(call, document.ABSENT)]
     return Checked(found, [("objects, lock and plan", "they need the state")])
 
 
@@ -98,7 +108,7 @@ def _check_the_plan(call: Call, state: "document.State", checked: Checked) -> No
     except ShimError as error:
         checked.unchecked.append(("plan", str(error)))
         return
-    if not (planned.status or planned.errors):
+    if not (planned.status or planned.errors) or lock_errors.cause(planned) == lock_errors.HELD:
         return
     if planned.search(_NO_VARIABLES):
         checked.unchecked.append(("plan", "it needs variables. Pass them after --"))
@@ -106,7 +116,11 @@ def _check_the_plan(call: Call, state: "document.State", checked: Checked) -> No
         checked.findings.append(("plan", Finding(f"it cannot plan: {planned.headline}", advice)))
     elif planned.search(_NOT_INITIALISED):
         checked.unchecked.append(("plan", f"it needs `{for_pasting(call, 'init')}` first"))
-    elif not lock_errors.cause(planned):
+    elif (
+        call.workspace == "default" and not state.fields and len(stores.workspaces(call) or ()) > 1
+    ):
+        checked.unchecked.append(("plan", f"it is not in use, and fails: {planned.headline}"))
+    else:
         advice = f"Run `{for_pasting(call, 'plan')}` in this workspace for the details."
         checked.findings.append(("plan", Finding(f"it cannot plan: {planned.headline}", advice)))
 
@@ -124,7 +138,7 @@ def _explanation(call: Call, failed: Result) -> str:
     )
     usable = (fix for fix in fixes if fix.enabled(call.settings) and fix.covers(call.binary))
     said = (fix.explain(call, failed) for fix in usable if fix.explain and fix.when(call))
-    return "" if lock_errors.cause(failed) else _sentence(next(filter(None, said), ""))
+    return _sentence(next(filter(None, said), ""))
 
 
 def _sentence(text: str | None) -> str:

@@ -1,10 +1,11 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 from plumbum import cli
 
-from tfshim import notes, settings, terragrunt
+from tfshim import files, notes, settings, terragrunt
 from tfshim.checkup import protection, release, setup, stack, stacks
 from tfshim.checkup.stack import Remark, Report
 from tfshim.cli import ProjectCommand, split_at_flags, unit
@@ -68,7 +69,11 @@ class Doctor(ProjectCommand):
         return [found.get(directory) or self._check_a_unit(directory) for directory in directories]
 
     def _check_a_unit(self, directory: str) -> Checked:
-        with unit.environment_kept():
+        """terragrunt runs `init`, and would copy a new lock file into the unit."""
+        lock_file = os.path.abspath(os.path.join(directory, ".terraform.lock.hcl"))
+        with unit.environment_kept(), ExitStack() as afterwards:
+            if not os.path.exists(lock_file):
+                afterwards.callback(files.discard, lock_file)
             return self._check(directory)
 
     def _check(self, directory: str) -> Checked:

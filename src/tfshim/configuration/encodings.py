@@ -4,7 +4,7 @@ import json
 import os
 import re
 
-from tfshim import cache
+from tfshim import cache, shells
 from tfshim.capabilities import HCL2
 from tfshim.process.call import Call
 
@@ -27,6 +27,14 @@ def unreadable_automatic_files(call: Call) -> list[str]:
     folder = call.config_directory
     paths += [os.path.join(folder, name) for name in cache.listing(folder, (".tf", ".tf.json"))]
     return [path for path in paths if unreadable(call, path)]
+
+
+def how_to_save(path: str) -> str:
+    quoted = shells.quote(path, "pwsh")
+    return (
+        "Save as UTF-8 with no byte order mark. In PowerShell: "
+        f"[IO.File]::WriteAllText({quoted}, [IO.File]::ReadAllText({quoted}))"
+    )
 
 
 def garbled(text: str) -> bool:

@@ -12,10 +12,11 @@ from tfshim.errors import ShimError
 from tfshim.guard import patterns
 from tfshim.invocation import address
 from tfshim.invocation.address import Address, Step
+from tfshim.invocation.parse import flag
 from tfshim.plans import planfile
 from tfshim.process.call import Call
 from tfshim.releases import constraints, required
-from tfshim.state import document, rehearsal, stores
+from tfshim.state import document, rehearsal, stale, stores
 
 
 def _state(call: Call) -> "document.State":
@@ -34,19 +35,41 @@ def _place(block: Block, argument: str) -> Address | None:
     return address.parse(found.text or found.source) if found else None
 
 
-def _planned(call: Call, actions: list[str]) -> set[str]:
-    """The addresses with these actions in a plan on a copy of the state."""
+def _planned(call: Call, actions: list[str]) -> set[str] | None:
+    """The addresses that get these actions: in the saved plan, or in a plan on a copy."""
+    if call.saved_plan:
+        if not (made := planfile.summary(call.saved_plan)):
+            return None
+        taken = {change.address for change in made.taken if change.destroys}
+        return {*made.created} - taken if actions == ["create"] else taken - {*made.created}
     planning = call.invocation.without("-auto-approve", "-backup", "-state-out")
+    destroy = [flag("-destroy")] * (call.invocation.command == "destroy")
     with suppress(ShimError):
-        changes = rehearsal.rehearse(call.with_invocation(planning), _state(call))
+        changes = rehearsal.rehearse(call.with_invocation(planning, *destroy), _state(call))
         return {change.address for change in changes if change.change.actions == actions}
-    return set()
+    return None
+
+
+def _among_the_planned(call: Call, actions: list[str], scopes: list[Address]) -> str:
+    """The scopes in which the plan does this. With no plan to be had, any of them may be."""
+    planned = _planned(call, actions) if scopes else None
+    names = [*(planned or ()), *map(patterns.without_keys, planned or ())]
+    hit = (
+        s for s in scopes if planned is None or any(patterns.is_within(n, [str(s)]) for n in names)
+    )
+    return notes.listed(hit)
+
+
+def _imports(module: "config.Module") -> dict[Address, Block]:
+    """Under `for_each` there is no telling which instances are meant."""
+    single = (block for block in module.all("import") if "for_each" not in block.attributes)
+    return {to: block for block in single if (to := _place(block, "to"))}
 
 
 def _pending_imports(call: Call) -> dict[Address, Block]:
-    targets = {_place(block, "to"): block for block in config.root(call, "import").all("import")}
+    targets = _imports(config.root(call, "import"))
     stored = _stored(call) if targets else set()
-    return {to: block for to, block in targets.items() if to and to not in stored}
+    return {to: block for to, block in targets.items() if to not in stored}
 
 
 def _expressions(module: "config.Module") -> Iterator[tuple[str, str]]:
@@ -56,14 +79,12 @@ def _expressions(module: "config.Module") -> Iterator[tuple[str, str]]:
 
 def import_in_a_child_module(call: Call) -> str:
     inner = [
-        to._replace(module=(*map(Step, names), *to.module))
+        to._replace(module=(*map(Step, names), *to.module), key=None)
         for names, module in config.tree(call, "module|import")
-        for block in module.all("import") * bool(names)
-        if (to := _place(block, "to"))
+        for to in (_imports(module) if names else ())
     ]
-    stored = {patterns.without_keys(str(place)) for place in _stored(call)} if inner else set()
-    missing = (to for to in inner if patterns.without_keys(str(to)) not in stored)
-    return "" if call.destroys else notes.listed(missing)
+    stored = _still_stored(call, inner)
+    return _among_the_planned(call, ["create"], [to for to in inner if to not in stored])
 
 
 def import_into_a_missing_module(call: Call) -> str:
@@ -75,29 +96,26 @@ def import_with_an_empty_id(call: Call) -> str:
     """Where the id is computed, a plan shows it: the object is created and not imported."""
     pending = _pending_imports(call).items()
     doubtful = {str(to) for to, b in pending if "id" in b.attributes and not b.text("id")}
-    if not doubtful or call.destroys:
-        return ""
-    if not call.saved_plan:
-        return notes.listed(sorted(doubtful & _planned(call, ["create"])))
-    made = planfile.summary(call.saved_plan)
     return (
-        notes.listed(sorted(doubtful & {*made.created} - {c.address for c in made.taken}))
-        if made
-        else ""
+        notes.listed(sorted(doubtful & (_planned(call, ["create"]) or set()))) if doubtful else ""
     )
 
 
 def import_in_a_destroy(call: Call) -> str:
+    """The plan shows it, as the destruction of what the state does not have."""
     made = planfile.summary(call.saved_plan) if call.saved_plan else None
-    if not (call.destroys or (made and made.destroys)) or not (pending := _pending_imports(call)):
+    if not (call.destroys or (made and made.destroys)) or not (stored := _stored(call)):
         return ""
-    scopes = made.targets if made else call.invocation.values("-target")
-    hit = (
-        to
-        for to in pending
-        if not scopes or any(patterns.remainder(str(to), s) is not None for s in scopes)
-    )
-    return notes.listed(hit) if _stored(call) else ""
+    blocks = config.root(call, "import").all("import")
+    if not (pending := _pending_imports(call)) and not any(
+        "for_each" in b.attributes for b in blocks
+    ):
+        return ""
+    if (planned := _planned(call, ["delete"])) is None:
+        return notes.listed(pending)
+    named = " ".join(block.attributes["to"].source for block in blocks if "to" in block.attributes)
+    strangers = filter(None, map(address.parse, sorted(planned - set(map(str, stored)))))
+    return notes.listed(place for place in strangers if f"{place.type}.{place.name}" in named)
 
 
 def replacement_without_a_refresh(call: Call) -> str:
@@ -108,12 +126,13 @@ def replacement_without_a_refresh(call: Call) -> str:
         for place, found in _state(call).objects()
         if document.field(found.fields, "create_before_destroy", bool, False)
     }
-    return notes.listed(sorted(marked & _planned(call, ["delete", "create"]))) if marked else ""
+    replaced = marked and _planned(call, ["delete", "create"])
+    return notes.listed(sorted(marked & (replaced or set())))
 
 
 def _still_stored(call: Call, scopes: list[Address]) -> list[Address]:
     names = [patterns.without_keys(str(place)) for place in _stored(call)] if scopes else []
-    return [s for s in scopes if any(patterns.remainder(n, str(s)) is not None for n in names)]
+    return [s for s in scopes if any(patterns.is_within(name, [str(s)]) for name in names)]
 
 
 def _removed_with_a_provisioner(call: Call) -> Iterator[tuple[bool, Address]]:
@@ -127,12 +146,12 @@ def _removed_with_a_provisioner(call: Call) -> Iterator[tuple[bool, Address]]:
 
 def removed_from_a_module(call: Call) -> str:
     found = [p for inside, p in _removed_with_a_provisioner(call) if p.module and not inside]
-    return notes.listed(_still_stored(call, found))
+    return _among_the_planned(call, ["delete"], _still_stored(call, found))
 
 
 def removed_inside_a_module(call: Call) -> str:
     found = [place for inside, place in _removed_with_a_provisioner(call) if inside]
-    return notes.listed(_still_stored(call, found))
+    return _among_the_planned(call, ["delete"], _still_stored(call, found))
 
 
 def move_of_nested_modules(call: Call) -> str:
@@ -140,12 +159,12 @@ def move_of_nested_modules(call: Call) -> str:
     if not (modules := [place for place in sources if place and not place.mode]):
         return ""
     deeper = {str(Address(place.module[:-1])) for place in _stored(call)}
-    return notes.listed(
-        m for m in modules if any(patterns.remainder(d, str(m)) is not None for d in deeper)
-    )
+    return notes.listed(m for m in modules if any(patterns.is_within(d, [str(m)]) for d in deeper))
 
 
 def trigger_on_no_attribute(call: Call) -> str:
+    if call.destroys or call.invocation.only("-refresh-only", "-target"):
+        return ""
     wanted = {
         (names, kind, name, attribute)
         for names, module in config.tree(call, "module|replace_triggered_by")
@@ -153,40 +172,47 @@ def trigger_on_no_attribute(call: Call) -> str:
         if argument == "replace_triggered_by"
         for kind, name, attribute in re.findall(
             r"(?<![\w.-])(?!each\.|count\.)([\w-]+)\.([\w-]+)(?:\[[^\]]*\])?\.([\w-]+)",
-            re.sub(r"(?m)(#|//).*$", "", source),
+            re.sub(r"(?m)(#|//).*$|(?s:/\*.*?\*/)", "", source),
         )
     }
-    values = {
-        (tuple(step.name for step in place.module), place.type, place.name): found.fields
+    stored = {
+        (tuple(step.name for step in place.module), place.type, place.name): found
         for place, found in (_state(call).objects() if wanted else ())
     }
+    doubtful = [
+        (kind, name, attribute)
+        for names, kind, name, attribute in sorted(wanted)
+        if (found := stored.get((names, kind, name))) and attribute not in found.values
+    ]
+    # A stored object can lack an attribute that its provider has gained since.
+    schemas = stale.schemas(call) if doubtful else {}
     return notes.listed(
         f"{kind}.{name}.{attribute}"
-        for names, kind, name, attribute in sorted(wanted)
-        if (
-            own := document.field(
-                values.get((names, kind, name), {}), "attributes", document.Fields, {}
-            )
-        )
-        and attribute not in own
+        for kind, name, attribute in doubtful
+        if (schema := schemas.get(("managed", kind)))
+        and attribute not in schema.get("attributes", {}) | schema.get("block_types", {})
     )
 
 
 def whole_module_without_outputs(call: Call) -> str:
     modules = dict(config.tree(call))
     repeated = (
-        (modules[names[:-1]], names[-1])
+        (modules[names[:-1]], names)
         for names, module in modules.items()
         if names and not (module.all("output") or module.unread)
     )
-    return notes.listed(
-        f"module.{name}"
-        for parent, name in repeated
-        if (block := parent.find("module", name))
+    counted = [
+        Address(tuple(map(Step, names)))
+        for parent, names in repeated
+        if (block := parent.find("module", names[-1]))
         and {"count", "for_each"} & block.attributes.keys()
         for argument, source in _expressions(parent)
-        if re.search(rf"(length|keys)\(\s*module\.{name}\s*\)", source)
-        or (argument == "for_each" and source == f"module.{name}")
+        if re.search(rf"(length|keys)\(\s*module\.{names[-1]}\s*\)", source)
+        or (argument == "for_each" and source == f"module.{names[-1]}")
+    ]
+    # With no instances, a length of 0 is right.
+    return notes.listed(_still_stored(call, counted)) or _among_the_planned(
+        call, ["create"], counted
     )
 
 
@@ -199,7 +225,7 @@ def empty_yaml_file(call: Call) -> str:
             r'yamldecode\(file\("(\$\{path\.module\}/)?([^"$]+)"', source
         )
     )
-    empty = r"(?:\s|#.*|---|null|~)++"
+    empty = r"(?:\s|#.*)*+(?:---|null|~)(?:\s|#.*|null|~)*+"
     found = (p for p in paths if os.path.isfile(p) and re.fullmatch(empty, files.read_text(p)))
     return notes.listed(found)
 
@@ -242,12 +268,6 @@ def enforced_without_encryption(call: Call) -> str:
         s.get("enforced") == "true" and ".unencrypted." in s.get("method", "") for s in sources
     )
     return "the `state` block of the encryption" * found
-
-
-def filter_on_no_file(call: Call) -> str:
-    """One filter that names a file makes the run test something."""
-    given = call.invocation.values("-filter")
-    return "" if any(os.path.isfile(call.path(path)) for path in given) else notes.listed(given)
 
 
 def empty_workspace_name(call: Call) -> str:

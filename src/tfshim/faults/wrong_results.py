@@ -904,7 +904,7 @@ ROWS = (
         tofu=">=1.6.0",
         needs=("flag:-filter", "file:*test.hcl|file:*test.json"),
         instead="Give the path from the working directory, such as tests/NAME.tftest.hcl.",
-        trigger=triggers.filter_on_no_file,
+        mend=mends.failure_on(r"Success! 0 passed, 0 failed\."),
         live=True,
     ),
     Fault(

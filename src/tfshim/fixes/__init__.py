@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from tfshim import load_on_first_use, shells
+from tfshim import load_on_first_use, shells, terragrunt
 from tfshim.binary import PRODUCT_NAMES, TERRAFORM, TOFU, Binary, later_releases
 from tfshim.invocation.parse import Invocation
 from tfshim.output.result import Result as Result
@@ -115,5 +115,11 @@ def rewritten(call: Call, invocation: Invocation, reason: str) -> Rewrite | None
 
 
 def for_pasting(call: Call, *words: str) -> str:
-    """A Terraform command for the user to paste, in the same directory as this one."""
-    return shells.pasteable(call.binary.product, *call.invocation.options, *words)
+    """A Terraform command for the user to paste, in this one's directory and workspace."""
+    if unit := terragrunt.unit_of(call.directory):
+        command = shells.pasteable("terragrunt", "run", f"--working-dir={unit}", "--", *words)
+    else:
+        command = shells.pasteable(call.binary.product, *call.invocation.options, *words)
+    if call.workspace == call._replace(variables=()).workspace:
+        return command
+    return shells.with_variable("TF_WORKSPACE", call.workspace, command)

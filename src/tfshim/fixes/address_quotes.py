@@ -3,8 +3,6 @@
 Most of that Terraform rejects. `r[1]` for `r["1"]` it accepts, and the next apply destroys.
 """
 
-import re
-
 from tfshim import notes, prescan, shells
 from tfshim.fixes import ARGUMENTS, EVERY_RELEASE, Call, Fix, Result, Rewrite, on, rewritten
 from tfshim.invocation import address, damage
@@ -65,22 +63,8 @@ def _addresses(invocation: Invocation) -> list[str]:
     return [flag.value or "" for flag in invocation.only(*ADDRESS_FLAGS)] + operands
 
 
-def _unswallowed(call: Call) -> Invocation:
-    """After `[\\key"]`, Azure Pipelines' tasks take the rest of the line for the same argument."""
-    *earlier, last = call.typed
-    first, *rest = re.findall(r"(?:\[[^\]]*\]|\S)+", last) or [""]
-    is_an_id = call.invocation.command == "import" and len(rest) == 1
-    if rest and re.search(r'\[\\[^"]+"\]', first) and (is_an_id or all(map(_stands_alone, rest))):
-        return call.with_typed([*earlier, first, *rest])
-    return call.invocation
-
-
-def _stands_alone(word: str) -> bool:
-    return word.startswith("-") or bool(address.parse(word))
-
-
 def rewrite(call: Call) -> Rewrite | None:
-    new = mended(_unswallowed(call), KeyEvidence(call))
+    new = mended(call.invocation, KeyEvidence(call))
     before = set(_addresses(call.invocation))
     meant = notes.listed([text for text in _addresses(new) if text not in before])
     return rewritten(call, new, f"the shell damaged the quotes; using {meant}")

@@ -1,6 +1,6 @@
 """Terraform finds terraform.tfvars, *.auto.tfvars and *.tf itself, so no copy can stand in."""
 
-from tfshim import notes, shells
+from tfshim import notes
 from tfshim.configuration import encodings
 from tfshim.fixes import EVERY_RELEASE, HINTS, Call, Finding, Fix, Result, on
 from tfshim.state import document
@@ -8,16 +8,8 @@ from tfshim.state import document
 
 def examine(call: Call, _state: "document.State | None" = None) -> list[Finding]:
     paths = encodings.unreadable_automatic_files(call)
-    if not paths:
-        return []
-    first = shells.quote(paths[0], "pwsh")
-    return [
-        Finding(
-            f"Terraform cannot read the encoding of {notes.listed(paths)}",
-            "Save as UTF-8 with no byte order mark. In PowerShell: "
-            f"[IO.File]::WriteAllText({first}, [IO.File]::ReadAllText({first}))",
-        )
-    ]
+    problem = f"Terraform cannot read the encoding of {notes.listed(paths)}"
+    return [Finding(problem, encodings.how_to_save(paths[0]))] if paths else []
 
 
 def explain(call: Call, result: Result) -> str | None:

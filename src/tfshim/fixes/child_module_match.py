@@ -20,7 +20,7 @@ def refuse(call: Call) -> None:
                 call, "state", "list", *ask.users_flags(call, "-state"), "--", given
             ).stdout.decode()
             inside = (row for row in rows.split() if row.startswith("module."))
-            others += [r for r in inside if all(patterns.remainder(r, n) is None for n in named)]
+            others += [r for r in inside if not patterns.is_within(r, named)]
     if others:
         reason = (
             f"{call.binary} would also hit {notes.listed(others)}, and would not say so. "

@@ -28,10 +28,10 @@ def _emptied(call: Call) -> str:
     if not (header and os.path.isfile(header.path)) or os.path.getsize(header.path):
         return ""
     path = _file_in_use(call)
-    if not (path and damage.of(path) and (copy := damage.sound_copy(call, path))):
+    if not (path and damage.of(path) and damage.sound_copy(call, path)):
         return ""
     return (
-        f"{path} has 0 bytes, so everything would be created again. {damage.way_back(path, copy)}"
+        f"{path} has 0 bytes, so everything would be created again. {damage.way_back(call, path)}"
     )
 
 
@@ -44,7 +44,7 @@ def refuse(call: Call) -> None:
 
 def explain(call: Call, result: Result) -> str | None:
     if result.search(_UNPARSED) and (path := _file_in_use(call)) and (fault := damage.of(path)):
-        return f"{path} {fault}. {damage.way_back(path, damage.sound_copy(call, path))}"
+        return f"{path} {fault}. {damage.way_back(call, path)}"
     planned_anew = b" to add" in result.stdout and b"Refreshing state" not in result.stdout
     return _emptied(call) if planned_anew and call.invocation.command == "plan" else None
 

@@ -13,6 +13,7 @@ from tfshim.invocation.parse import ADDRESS_FLAGS
 from tfshim.output import diagnostics, streams
 from tfshim.state import stores
 
+_MODULES = rf"(?:\.?module\.[\w-]+(?:{address.KEY})?)+"
 MOST_COMPARED = 2000  # for a suggestion, which takes long among many names
 
 
@@ -43,7 +44,7 @@ def _is_unconfigured(call: Call, target: Address) -> bool:
 
 def _selects_any(target: str, names: list[str]) -> bool:
     close = (name for name in names if name.startswith(target.removesuffix("[0]")))
-    return any(patterns.remainder(name, target) is not None for name in close)
+    return any(patterns.is_within(name, [target]) for name in close)
 
 
 def explain(call: Call, result: Result) -> str | None:
@@ -63,6 +64,8 @@ def explain(call: Call, result: Result) -> str | None:
     if not idle:
         return None
     known = stored if len(stored) > MOST_COMPARED else [*stored, *map(str, config.addresses(call))]
+    if re.fullmatch(_MODULES, idle[0]):
+        known = sorted({found[0] for name in known if (found := re.match(_MODULES, name))})
     few = 0 < len(known) <= MOST_COMPARED
     meant = f" Did you mean {settings.nearest(idle[0], known)}?" if few else ""
     return f"{notes.listed(idle)} is in neither the configuration nor the state.{meant}"

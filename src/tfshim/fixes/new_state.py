@@ -18,9 +18,12 @@ _FILE, _WORKSPACES = "terraform.tfstate", "terraform.tfstate.d"
 Place = tuple[int, str, bool]
 
 
+def _local_path(call: Call, workspace: str) -> str:
+    return call.path(*(() if workspace == "default" else (_WORKSPACES, workspace)), _FILE)
+
+
 def _local_file(call: Call, workspace: str) -> bool:
-    folder = () if workspace == "default" else (_WORKSPACES, workspace)
-    return (cache.file_signature(call.path(*folder, _FILE)) or (0, 0, 0))[2] > 0
+    return (cache.file_signature(_local_path(call, workspace)) or (0, 0, 0))[2] > 0
 
 
 def _place(call: Call) -> Place:
@@ -68,6 +71,10 @@ def _doubt(call: Call, known: list[Place]) -> str:
         return ""  # `workspace new` asks for just this
     if not _is_new(call):
         return ""
+    if (checksum, workspace, True) in known and os.path.isfile(
+        path := _local_path(call, workspace)
+    ):
+        return f"{path} has 0 bytes, though it had objects, so everything is created again."
     names = [name for _, name, _ in others if name != workspace]
     before = f"in the workspace {notes.listed(names)}" if names else "in another place"
     return (

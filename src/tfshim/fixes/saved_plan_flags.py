@@ -2,10 +2,10 @@
 
 from tfshim import files, notes
 from tfshim.fixes import EVERY_RELEASE, REFUSALS, Call, Fix, on
-from tfshim.guard import approval
+from tfshim.guard import approval, patterns
 from tfshim.invocation import address
 from tfshim.plans import planfile
-from tfshim.state import compare
+from tfshim.state import compare, document
 
 ID = "saved-plan-flags"
 _LISTS = ("-target", "-exclude")
@@ -28,9 +28,16 @@ def _foreign(call: Call) -> list[str]:
     lists = zip(_LISTS, (made.targets, made.excludes), strict=True)
     found = [name for name, own in lists if _given(call, name) not in (set(), set(own))]
     found += [n for n, mode in _MODES.items() if call.invocation.enabled(n) and made.mode != mode]
-    # A plan does not record -replace, so its effect has to do.
-    renewed = {*made.created, *map(compare.twin, made.created)}
-    return found + ["-replace"] * (not _given(call, "-replace") <= renewed)
+    return found + ["-replace"] * _spares_a_replacement(call, made)
+
+
+def _spares_a_replacement(call: Call, made: "planfile.Summary") -> bool:
+    """A plan does not record -replace, so look for an object that it would have replaced."""
+    spared = _given(call, "-replace") - {*made.created, *(change.address for change in made.taken)}
+    if spared and not made.mode:
+        spared &= compare.objects(document.decode(planfile.prior_state(call.saved_plan))).keys()
+    planned = (n for n in spared if not made.targets or patterns.is_within(n, made.targets))
+    return not made.mode and any(not patterns.is_within(name, made.excludes) for name in planned)
 
 
 def refuse(call: Call) -> None:

@@ -12,7 +12,7 @@ from tfshim.invocation.parse import Flag, Invocation
 MAX_PIECES = 1000
 
 
-def _reading(call: Call, assignment: str) -> values.Reading | None:
+def reading(call: Call, assignment: str) -> values.Reading | None:
     name, _, value = assignment.partition("=")
     if not value.lstrip().startswith(("[", "{")):
         return None
@@ -34,7 +34,7 @@ def _joined(call: Call, invocation: Invocation) -> Invocation:
             if not (closes or word[:1] in ("=", ":") or text.endswith(tuple(",:=[{"))):
                 return invocation
             text += word if closes else " " + word
-            if word.endswith(("]", "}")) and _reading(call, text):
+            if word.endswith(("]", "}")) and reading(call, text):
                 invocation = invocation.extend_last_flag(text, count)
                 break
         else:
@@ -46,11 +46,11 @@ def rewrite(call: Call) -> Rewrite | None:
     mended, misread = [], []
 
     def mend(flag: Flag, assignment: str) -> str:
-        reading = _reading(call, assignment) if flag.name == "-var" else None
+        read = reading(call, assignment) if flag.name == "-var" else None
         name = assignment.partition("=")[0]
-        if reading and reading.misread:
+        if read and read.misread:
             misread.append(name)
-        new = f"{name}={reading.text}" if reading and reading.rejected else assignment
+        new = f"{name}={read.text}" if read and read.rejected else assignment
         if flag.name == "-var" and new not in call.invocation.values("-var"):
             mended.append(name)
         return new

@@ -25,6 +25,10 @@ def remainder(place: str, scope: str) -> str | None:
     return rest if place.startswith(scope) and rest[:1] in ("", ".", "[") else None
 
 
+def is_within(place: str, scopes: Iterable[str]) -> bool:
+    return any(remainder(place, scope) is not None for scope in scopes)
+
+
 def _names(place: str) -> list[str]:
     steps = re.findall(rf"[^.\[]+(?:{KEY})?", place)
     depth = 0

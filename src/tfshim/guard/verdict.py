@@ -70,7 +70,7 @@ def protection_lost(change: PlannedChange, protect: tuple[str, ...]) -> str:
 def _excuse(change: PlannedChange, label: str, policy: Policy) -> str:
     request = policy.request
     replacing = change.address in request.replacing or change.reason == "replace_by_request"
-    targeted = any(patterns.remainder(change.address, name) is not None for name in request.targets)
+    targeted = patterns.is_within(change.address, request.targets)
     if (
         request.everything
         or targeted

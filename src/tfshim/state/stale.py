@@ -60,20 +60,25 @@ def _sparing_the_input(call: Call) -> Call:
     return call.with_invocation(call.invocation.without("-state").adding(flag("-state", copy)))
 
 
-def undecodable(call: Call, state: State) -> list[Address]:
-    """The instances with attributes that their provider's schema no longer has."""
+def schemas(call: Call) -> dict[tuple[str, str], dict[str, Any]]:
+    """By mode and type. There are none where the providers cannot be asked."""
     shown = ask(call, "providers", "schema", "-json", *early_variables(call))
     providers = {} if shown.status else json.loads(shown.stdout).get("provider_schemas", {})
-    schemas = {
+    return {
         (mode, kind): schema["block"]
         for provider in providers.values()
         for mode, part in (("managed", "resource_schemas"), ("data", "data_source_schemas"))
         for kind, schema in provider.get(part, {}).items()
     }
+
+
+def undecodable(call: Call, state: State) -> list[Address]:
+    """The instances with attributes that their provider's schema no longer has."""
+    known = schemas(call)
     return [
         place
         for place, found in state.objects()
-        if (block := schemas.get((place.mode, place.type)))
+        if (block := known.get((place.mode, place.type)))
         and not found.deposed
         and _has_extras(document.field(found.fields, "attributes", Any, None), block)
     ]
