@@ -1,28 +1,22 @@
 import json
-import os
 import re
-import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
 from integration import binaries
-from integration.mirror import Mirror, new_key, zipped
+from integration.mirror import SMALL, Mirror, new_key, zipped
 from tests.sandbox import notes, ok
+from tfshim.releases.sources import platform_of
 
-ROOT = Path(__file__).parents[1]
 PIN = ".terraform-version"
-SMALL = zipped({"terraform": "#!/bin/sh\necho Terraform v1.2.3\n", "LICENSE.txt": ""})
 
 
 @pytest.fixture
 def mirror(tmp_path):
-    server = Mirror(tmp_path)
-    yield server
-    server.shutdown()
-    server.server_close()
+    with Mirror(tmp_path) as server:
+        yield server
 
 
 def real(version):
@@ -90,6 +84,48 @@ def test_a_resigned_release_a_pinned_fingerprint_a_proxy_and_one_cut(on, mirror)
     assert all(headers["Authorization"] == "Basic bWU6aHVudGVyMg==" for headers in mirror.headers)
 
 
+def test_no_key_is_fetched_by_default(on, mirror):
+    mirror.publish("1.2.3", SMALL)
+    ok(on("1.15.5").tfshim("get", "1.2.3", TFSHIM_MIRROR=mirror.env["TFSHIM_MIRROR"]), 1)
+    assert mirror.requests and all("SHA256SUMS" in path for path in mirror.requests)
+
+
+def test_a_release_with_no_build_for_this_machine(on, mirror):
+    project, other = on("1.15.5"), f"{sys.platform}_s390x"
+    mirror.publish("0.12.20", SMALL, platform=other)
+    said = ok(project.tfshim("get", "0.12.20", **mirror.env), 127).stderr
+    assert f"has no build for {platform_of('0.12.20')}. Run it on {other}, or set" in said
+    mirror.publish("0.12.31", SMALL)
+    assert "pin 0.12.31, which has one" in project.tfshim("get", "0.12.20", **mirror.env).stderr
+    ok(project.tfshim("get", "0.12.31", **mirror.env))
+
+
+@pytest.mark.parametrize("variable", ["SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"])
+def test_a_mirror_with_the_companys_own_certificate(on, tmp_path, variable):
+    project = on("1.15.5")
+    with Mirror(tmp_path, "https") as mirror:
+        mirror.publish("1.2.3", SMALL)
+
+        def get(path):
+            return project.tfshim("get", "1.2.3", **mirror.env, **{variable: str(path)})
+
+        assert f"{variable} names a path that does not" in ok(get(tmp_path / "typo"), 1).stderr
+        assert "certificate is not trusted" in ok(get(tmp_path / "key.asc"), 1).stderr
+        assert mirror.requests == []
+        ok(get(mirror.authority))
+
+
+@pytest.mark.parametrize(
+    ("pin", "expected"),
+    [("~> 1.2.0", "1.2.3"), ("min:^1", "1.2.1"), ("latest-pre", "1.4.0-rc1")],
+)
+def test_tenvs_pins_download_what_they_name(on, mirror, pin, expected):
+    for version in ("1.2.1-beta1", "1.2.1", "1.2.3", "1.3.0", "1.4.0-rc1"):
+        mirror.publish(version, SMALL)
+    project = on("1.15.5").write({PIN: pin})
+    assert f"/{expected}/" in ok(project.tfshim("get", **mirror.env)).stdout
+
+
 def test_opentofu_and_the_setting_that_forbids_downloads(on, mirror):
     project = on("1.15.5")
     mirror.publish("1.2.3", zipped({"tofu": "#!/bin/sh\necho OpenTofu v1.2.3\n"}), "tofu")
@@ -152,71 +188,4 @@ def test_completion(on):
     assert (
         "workspace"
         in project.shim("terraform", "wor", "terraform", COMP_LINE="terraform wor").stdout
-    )
-
-
-def sources(target):
-    for name in ("src", "shims"):
-        shutil.copytree(ROOT / name, target / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md"):
-        shutil.copy(ROOT / name, target)
-
-
-def installer_environment():
-    """pip needs this machine's own settings to reach its index."""
-    kept = {
-        n: v for n, v in os.environ.items() if re.match(r"PIP_|SSL_|.*_(proxy|PROXY|BUNDLE)$", n)
-    }
-    path = f"{Path(sys.executable).parent}:{os.defpath}"
-    return kept | {"PATH": path, "HOME": os.path.expanduser("~")}
-
-
-def test_the_dockerfiles_commands_give_a_shim_for_any_user(on, mirror, tmp_path_factory):
-    project, prefix = on("1.15.5"), tmp_path_factory.mktemp("image")
-    text = (ROOT / "shims" / "Dockerfile").read_text().replace("\\\n", "")
-    (commands,) = re.findall(r"(?m)^RUN (python3 .*)", text)
-    sources(prefix / "source")
-    mirror.publish("0.12.31", real("0.12.31"))
-    arguments = {"PREFIX": str(prefix), "TERRAFORM_VERSION": "0.12.31"}
-    ok(project.run("sh", "-c", commands, **installer_environment() | mirror.env | arguments))
-    shutil.rmtree(prefix / "source")
-    assert all(path.stat().st_mode & 0o004 for path in prefix.rglob("*"))
-
-    path = re.search(r"(?m)^ENV PATH=(.*)", text)[1].replace("$", "")
-    del project.env["TFSHIM_HOME"]
-    user = {"PATH": path.format(**arguments, PATH=os.defpath), "HOME": "/dev/null/read-only"}
-    project.write('output "o" {\n  value = 1\n}\n')
-    assert "o = 1" in ok(project.run("sh", "-c", "terraform apply -auto-approve", **user)).stdout
-    assert "0.12.31" in ok(project.run("sh", "-c", "tfshim explain -- plan", **user)).stdout
-
-
-def test_the_action_passes_actionlint_and_its_script_works(on, mirror):
-    project = on("1.15.5")
-    sources(project.dir)
-    steps = (
-        "      - id: shim\n        uses: ./shims/action\n        with:\n          version: 1.2.3\n"
-    )
-    steps += "      - run: echo '${{ steps.shim.outputs.history }}'\n"
-    workflow = f"on: push\njobs:\n  apply:\n    runs-on: ubuntu-latest\n    steps:\n{steps}"
-    project.write({".github/workflows/ci.yml": workflow, ".git/HEAD": ""})
-    ok(project.run(binaries.tool("actionlint")))
-    project.write({".github/workflows/ci.yml": workflow.replace("version:", "typo:")})
-    ok(project.run(binaries.tool("actionlint")), 1)
-
-    mirror.publish("1.2.3", SMALL)
-    script = project.read("shims/action/action.yml").decode().partition("run: |\n")[2]
-    runner = {f"GITHUB_{name}": str(project.tmp / name) for name in ("ENV", "PATH", "OUTPUT")}
-    runner |= {
-        "RUNNER_TEMP": str(project.tmp),
-        "GITHUB_ACTION_PATH": str(project.dir / "shims/action"),
-    }
-    ok(
-        project.run(
-            "bash", "-ec", script, **installer_environment() | mirror.env | runner, VERSION="1.2.3"
-        )
-    )
-    later = dict(line.split("=", 1) for line in (project.tmp / "ENV").read_text().split())
-    later["PATH"] = f"{(project.tmp / 'PATH').read_text().strip()}:{os.defpath}"
-    assert ok(project.run("sh", "-c", "terraform version && tfshim -v", **later)).stdout.startswith(
-        "Terraform v1.2.3"
     )

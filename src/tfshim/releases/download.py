@@ -8,12 +8,12 @@ from contextlib import suppress
 from filelock import FileLock
 from pysequoia import Cert
 
-from tfshim import files, notes
+from tfshim import binary, files, notes
 from tfshim.binary import PRODUCT_NAMES
-from tfshim.errors import ShimError
+from tfshim.errors import NoBinary, ShimError
 from tfshim.releases import installed, pins, search, verify
 from tfshim.releases.fetch import NotFound, fetch
-from tfshim.releases.sources import SOURCES, Source, archive_name
+from tfshim.releases.sources import SOURCES, archive_name, platform_of, shipped_key
 from tfshim.settings import Settings, personal
 
 
@@ -61,31 +61,66 @@ def install(name: str, version: str, settings: Settings) -> str:
 
 
 def _verified(name: str, version: str, program: str, settings: Settings) -> bytes:
-    source, mirror = SOURCES[name], _mirror()
-    base = f"{mirror or source.site}/{source.folder.format(version=version)}"
-    checksums = fetch(url := f"{base}/{name}_{version}_SHA256SUMS")
-    trusted = _trusted_keys(source, mirror, settings)
-    signatures = _those_that_exist([url + ending for ending in source.signatures])
-    if not any(verify.is_signed(checksums, signature, trusted) for signature in signatures):
+    source, url = SOURCES[name], _checksums_url(name, version)
+    checksums = fetch(url)
+    signed = (
+        verify.is_signed(checksums, signature, trusted)
+        for trusted in _trusted_keys(name, settings)
+        for signature in _those_that_exist([url + ending for ending in source.signatures])
+    )
+    if not any(signed):
         signer = settings.signing_key or f"the key {source.fingerprint.upper()}"
         raise ShimError(
             f"the checksums of {version} have no valid signature by {signer}, so nothing was "
-            "installed. Check the mirror and signing_key settings."
+            "installed. Check the mirror and signing_key settings. If the publisher has renewed "
+            "or changed its key, upgrade tfshim, or set signing_key to the new key's file."
         )
+    if not _is_built(name, version, checksums):
+        raise _no_build(name, version, checksums)
     archive = archive_name(name, version)
-    return verify.binary_in(fetch(f"{base}/{archive}", archive), archive, checksums, program)
+    content = fetch(f"{url.rpartition('/')[0]}/{archive}", archive)
+    return verify.binary_in(content, archive, checksums, program)
 
 
-def _trusted_keys(source: Source, mirror: str, settings: Settings) -> list[Cert]:
-    """The user's own key file, or the publisher's key. That counts only by its fingerprint."""
+def _checksums_url(name: str, version: str) -> str:
+    source = SOURCES[name]
+    folder = source.folder.format(version=version)
+    return f"{_mirror() or source.site}/{folder}/{name}_{version}_SHA256SUMS"
+
+
+def _is_built(name: str, version: str, checksums: bytes) -> bool:
+    return archive_name(name, version).encode() in checksums.split()
+
+
+def _no_build(name: str, version: str, checksums: bytes) -> NoBinary:
+    system = platform_of(version)
+    builds = re.findall(rf"_({system.partition('_')[0]}_\w+)\.zip", checksums.decode("latin-1"))
+    ways = [f"Run it on {' or '.join(builds) or 'another system'}"]
+    if name == binary.TERRAFORM and (last := binary.last_patch(version)) != version:
+        with suppress(ShimError):
+            if _is_built(name, last, fetch(_checksums_url(name, last))):
+                ways.append(f"pin {last}, which has one")
+    return NoBinary(
+        f"{PRODUCT_NAMES[name]} {version} has no build for {system}. {', '.join(ways)}, or set "
+        f"TFSHIM_{name.upper()} to a binary of your own."
+    )
+
+
+def _trusted_keys(name: str, settings: Settings) -> Iterator[list[Cert]]:
+    """The keys to try in turn. One is fetched only if the user has named it by its fingerprint."""
     if os.path.isfile(settings.signing_key):
         with open(settings.signing_key, "rb") as file:
             data = file.read()
         with suppress(UnicodeDecodeError):  # a key in ASCII armour, however it was saved
             data = files.decode(data).encode()
-        return verify.keys(data)
+        yield verify.keys(data)
+        return
+    source, mirror = SOURCES[name], _mirror()
     fingerprint = settings.signing_key.replace(" ", "").lower() or source.fingerprint
     if not re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", fingerprint):
         raise ShimError("signing_key is neither a key file nor a fingerprint. Correct it.")
-    mirrored = [f"{mirror}/{source.key.rpartition('/')[2]}"] if mirror else []
-    return verify.keys(next(_those_that_exist(mirrored), None) or fetch(source.key), fingerprint)
+    if shipped := verify.keys(shipped_key(name), fingerprint):
+        yield shipped
+    if settings.signing_key:
+        mirrored = [f"{mirror}/{source.key.rpartition('/')[2]}"] if mirror else []
+        yield verify.keys(next(_those_that_exist(mirrored), None) or fetch(source.key), fingerprint)

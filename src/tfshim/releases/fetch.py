@@ -3,6 +3,7 @@
 import base64
 import http.client
 import io
+import ssl
 import sys
 import urllib.error
 import urllib.parse
@@ -15,6 +16,7 @@ import tenacity
 from tfshim import __version__
 from tfshim.errors import ShimError
 from tfshim.libraries import rich_console, rich_progress
+from tfshim.releases import certificates
 
 ATTEMPTS = 3
 TIMEOUT_SECONDS = 30
@@ -41,6 +43,11 @@ def fetch(url: str, progress: str = "") -> bytes:
             raise NotFound(
                 f"{public} does not exist (HTTP {error.code}). Check the version."
             ) from None
+        if untrusted := _untrusted(error):
+            raise ShimError(
+                f"cannot download {public}: its certificate is not trusted ({untrusted}). "
+                + certificates.advice()
+            ) from None
         cut = isinstance(error, http.client.IncompleteRead)
         reason = "the connection was cut" if cut else getattr(error, "reason", type(error).__name__)
         raise ShimError(
@@ -48,10 +55,16 @@ def fetch(url: str, progress: str = "") -> bytes:
         ) from None
 
 
+def _untrusted(error: BaseException) -> str:
+    """Why a certificate was rejected, if that is the error."""
+    reason = getattr(error, "reason", None)
+    return reason.verify_message if isinstance(reason, ssl.SSLCertVerificationError) else ""
+
+
 def _transient(error: BaseException) -> bool:
     if isinstance(error, urllib.error.HTTPError):
         return error.code == 429 or error.code >= 500
-    return isinstance(error, OSError | http.client.IncompleteRead)
+    return isinstance(error, OSError | http.client.IncompleteRead) and not _untrusted(error)
 
 
 @tenacity.retry(
@@ -62,7 +75,9 @@ def _transient(error: BaseException) -> bool:
 )
 def _read(request: urllib.request.Request, progress: str) -> bytes:
     with ExitStack() as stack:
-        source = stack.enter_context(urllib.request.urlopen(request, timeout=TIMEOUT_SECONDS))
+        source = stack.enter_context(
+            urllib.request.urlopen(request, timeout=TIMEOUT_SECONDS, context=certificates.trusted())
+        )
         size = int(source.headers.get("Content-Length") or 0)
         advance = _bar(stack, progress, size) if progress and sys.stderr.isatty() else None
         data = io.BytesIO()
@@ -78,7 +93,6 @@ def _read(request: urllib.request.Request, progress: str) -> bytes:
 
 
 def _bar(stack: ExitStack, label: str, size: int) -> Callable[[int], None]:
-
     bar = stack.enter_context(
         rich_progress.Progress(console=rich_console.Console(stderr=True), transient=True)
     )

@@ -2,6 +2,7 @@
 
 import platform
 import sys
+from importlib import resources
 from typing import NamedTuple
 
 from tfshim import binary
@@ -14,7 +15,7 @@ class Source(NamedTuple):
     listings: tuple[str, ...]  # below the site
     official_listing: str
     signatures: tuple[str, ...]  # endings, in the order to try them
-    key: str
+    key: str  # where the publisher serves it
     fingerprint: str
 
 
@@ -41,7 +42,16 @@ SOURCES = {
 }
 
 
+def shipped_key(name: str) -> bytes:
+    return resources.files("tfshim.releases").joinpath(f"keys/{name}.asc").read_bytes()
+
+
 def archive_name(name: str, version: str) -> str:
+    return f"{name}_{version}_{platform_of(version)}.zip"
+
+
+def platform_of(version: str) -> str:
+    """This machine, as the name of a release's archive has it."""
     system = "windows" if sys.platform == "win32" else platform.system().lower()
     machine = platform.machine().lower()
     known = {"x86_64": "amd64", "aarch64": "arm64", "i686": "386", "x86": "386", "armv7l": "arm"}
@@ -52,4 +62,4 @@ def archive_name(name: str, version: str) -> str:
         or (system == "darwin" and binary.terraform(version).lacks(BUILT_FOR_APPLE_SILICON))
     ):
         machine = "amd64"
-    return f"{name}_{version}_{system}_{machine}.zip"
+    return f"{system}_{machine}"
