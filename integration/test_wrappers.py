@@ -122,18 +122,10 @@ def test_a_version_manager_gets_the_users_command_and_none_of_the_shims(on, http
 
 def test_real_mise_with_variables_of_its_own(on, http):
     project = on("1.15.5").applied(PET + http.block())
-    data = project.home / ".local/share/mise"
-    for path, target in (
-        (data / "installs/terraform/1.15.5/terraform", binaries.terraform("1.15.5")),
-        (data / "shims/terraform", binaries.tool("mise")),
-    ):
-        path.parent.mkdir(parents=True)
-        path.symlink_to(target)
+    wrappers.stock(wrappers.mise(project), "1.15.5")
     added = json.dumps("-auto-approve -var=v=hunter2")
     settings = f'[tools]\nterraform = "1.15.5"\n[env]\nTF_CLI_ARGS_apply = {added}\n'
-    project.write({"mise.toml": settings} | MORE).bin = data / "shims"
-    project.env["PATH"] = f"{project.shims}:{project.bin}:/usr/bin:/bin"
-    project.env |= {"MISE_OFFLINE": "1", "MISE_TRUSTED_CONFIG_PATHS": str(project.dir)}
+    project.write({"mise.toml": settings} | MORE)
     http.requests.clear()
     assert "1 added" in ok(project.shim("apply")).stdout and http.requests.count("LOCK") == 1
     ok(project.write(FORCED + http.block()).shim("apply"), 77)

@@ -3,6 +3,7 @@
 import os
 import sys
 
+from integration import binaries
 from tests.sandbox import executable
 
 # As the wrapper of setup-terraform and setup-opentofu: no stdin, a status of 0 or 1, step outputs.
@@ -46,29 +47,48 @@ def wrapped(project, kind):
         project.env["GITHUB_OUTPUT"] = str(project.root / "outputs")
         executable(path, SETUP_ACTION.format(python=sys.executable, name=name))
     elif kind in MANAGERS:
-        _manage(project, kind, real)
+        logging = f'v={project.version}\necho "$1" >> "$HOME/managed"'
+        stock(manager(project, kind, logging), project.version)
     else:
         (project.home / "ours.tfvars").write_text('v = "wrapped"\n')
         executable(path, f"#!/bin/bash\nREAL='{real}'\n{SCRIPTS[kind]}\n")
     return project
 
 
-def _manage(project, kind, real):
-    """Each manager's own layout. Its shim logs the commands that it gets."""
+def manager(project, kind, choosing):
+    """A manager in its own layout, whose shim runs the release `$v`. Returns where those are."""
     root = project.home / f".{kind}"
     shim, marker, releases = {
         "tfenv": ("bin/terraform", "libexec/tfenv-exec", "versions"),
         "tenv": ("bin/terraform", "bin/tenv", "Terraform"),
         "asdf": ("shims/terraform", "bin/asdf", "installs/terraform"),
     }[kind]
-    installed = root / releases / project.version / "terraform"
-    installed.parent.mkdir(parents=True)
-    installed.symlink_to(real)
     executable(root / marker, "#!/bin/sh\n")
-    body = f'# as `{kind} exec` does\necho "$1" >> "$HOME/managed"\nexec "{installed}" "$@"\n'
+    body = f'{choosing}\n# as `{kind} exec` does\nexec "{root / releases}/$v/terraform" "$@"\n'
     executable(root / shim, "#!/bin/sh\n" + body)
-    project.bin = (root / shim).parent
-    project.env["PATH"] = os.pathsep.join([str(project.shims), str(project.bin), os.defpath])
+    _put_on_path(project, (root / shim).parent)
+    return root / releases
+
+
+def mise(project):
+    """The real mise, offline, with its shim on PATH. Returns where its releases are."""
+    data = project.home / ".local/share/mise"
+    (data / "shims").mkdir(parents=True)
+    (data / "shims/terraform").symlink_to(binaries.tool("mise"))
+    project.env |= {"MISE_OFFLINE": "1", "MISE_TRUSTED_CONFIG_PATHS": str(project.root)}
+    _put_on_path(project, data / "shims")
+    return data / "installs/terraform"
+
+
+def _put_on_path(project, folder):
+    project.bin = folder
+    project.env["PATH"] = os.pathsep.join([str(project.shims), str(folder), os.defpath])
+
+
+def stock(folder, *versions):
+    for version in versions:
+        (folder / version).mkdir(parents=True)
+        (folder / version / "terraform").symlink_to(binaries.terraform(version))
 
 
 def step_outputs(project):

@@ -13,6 +13,7 @@ from tfshim import __version__, files, libraries
 ENTRIES = "answers"  # a directory of their own, since it is emptied when full
 MAX_ENTRIES = 1000
 SWEPT = "swept"
+NO_HOME = os.path.join(os.devnull, "no-home")
 
 
 def file_signature(path: str) -> tuple[int, ...] | None:
@@ -61,6 +62,12 @@ class Inputs:
         return self.listings.setdefault((folder, suffixes), listing(folder, suffixes))
 
 
+def in_home(path: str) -> str:
+    """Expand "~". A user with no home gets a place that cannot exist, and no directory "~"."""
+    expanded = os.path.expanduser(path)
+    return NO_HOME if expanded.startswith("~") else expanded
+
+
 def location(home: str) -> str:
     """Where platformdirs puts the cache, without the time that importing it takes."""
     if home := os.environ.get("TFSHIM_HOME") or home:
@@ -68,7 +75,7 @@ def location(home: str) -> str:
     if sys.platform == "win32":
         return os.path.join(os.environ.get("LOCALAPPDATA", ""), "tfshim", "Cache")
     usual = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
-    return os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser(usual), "tfshim")
+    return os.path.join(os.environ.get("XDG_CACHE_HOME") or in_home(usual), "tfshim")
 
 
 def decision_key(program: str, chdir: str) -> str:
@@ -96,7 +103,9 @@ def recall(folder: str, key: str) -> object:
     unchanged = (
         stored_key == key
         and all(os.environ.get(name) == value for name, value in variables.items())
-        and all(file_signature(path) == seen for path, seen in paths.items())
+        and all(file_signature(path) == seen for path, seen in paths.items() if seen)
+        # Most of the files are absent, and `access` finds that out without an exception.
+        and not any(os.access(path, os.F_OK) for path, seen in paths.items() if not seen)
         and all(listing(*asked) == seen for asked, seen in listings.items())
     )
     return answer if unchanged else None

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -38,7 +38,7 @@ class Settings(NamedTuple):
 
     def data_directory(self, *parts: str) -> str:
         """A place for what must last: backups, binaries and shims."""
-        return os.path.join(self.home or platformdirs.user_data_dir("tfshim", False), *parts)
+        return os.path.join(self.home or _usual(platformdirs.user_data_dir), *parts)
 
     def history_directory(self) -> str:
         return self.data_directory("history")
@@ -56,6 +56,13 @@ class Settings(NamedTuple):
     def scripts_predate(self, capability: Since) -> bool:
         """Whether the calling scripts were written for a Terraform that lacked this."""
         return binary.terraform(self.written_for).lacks(capability)
+
+
+def _usual(directory: Callable[..., str]) -> str:
+    try:
+        return cache.in_home(directory("tfshim", False))
+    except RuntimeError:  # how platformdirs says that this user has no home
+        return cache.NO_HOME
 
 
 def load(
@@ -110,7 +117,7 @@ def personal() -> Settings:
 def user_file(inputs: cache.Inputs) -> str:
     for name in ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "LOCALAPPDATA"):
         inputs.getenv(name)
-    return os.path.join(platformdirs.user_config_dir("tfshim", False), "config.toml")
+    return os.path.join(_usual(platformdirs.user_config_dir), "config.toml")
 
 
 def approvals_from_the_environment() -> list[str]:

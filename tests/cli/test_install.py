@@ -7,6 +7,7 @@ import pytest
 from tests.sandbox import executable, ok
 from tfshim import installer
 from tfshim.cli import COMMANDS
+from tfshim.decision import decide
 from tfshim.releases.search import is_shim, program_name, set_aside
 from tfshim.settings import Settings
 
@@ -45,6 +46,25 @@ def test_replace_serves_an_absolute_path_and_is_reversible(box):
         assert path.read_bytes() == original and not os.path.exists(set_aside(str(path)))
 
 
+@pytest.mark.parametrize("name", ["terraform", "terraform1.3.9"])
+def test_a_replaced_binary_runs_whatever_is_pinned(box, name):
+    path = box.root / "opt" / program_name(name)
+    box.standin("1.15.5").standin("1.3.9", path=path).write({".terraform-version": "1.15.5"})
+    ok(box.tfshim("install", "--replace", path))
+    for _ in ("worked out", "cached"):
+        assert "1.3.9" in ok(box.run(path, "version", TFENV_TERRAFORM_VERSION="1.15.5")).stdout
+    assert "1.15.5" in ok(box.shim("version")).stdout
+
+
+def test_tfshims_own_commands_use_the_replaced_binary_that_is_on_path(box):
+    other = box.home / ".tfenv/versions/1.15.5" / program_name("terraform")
+    box.standin("1.3.9").standin("1.15.5", path=other)
+    ok(box.tfshim("install", "--replace", box.bare_path))
+    path = os.pathsep.join([str(box.bin), os.defpath])
+    assert "binary that it replaced" in ok(box.tfshim("pin", "1.15.5", PATH=path)).stderr
+    assert box.explain("plan", PATH=path)["version"] == "1.3.9"
+
+
 @pytest.mark.parametrize("step", ["link", "replace"])
 def test_the_real_binary_survives_a_kill_during_replace(here, monkeypatch, step):
     path = here.standin("0.12.31").bare_path
@@ -77,6 +97,17 @@ def test_an_interpreter_with_a_space_in_its_path(here, monkeypatch):
     monkeypatch.setattr(sys, "executable", str(python))
     installer.install([here.shim_path], Settings(home=str(here.home)))
     ok(here.shim("fmt"), 3)
+
+
+@posix
+def test_a_user_with_no_home_gets_none_in_the_working_directory(here, monkeypatch):
+    here.standin("1.15.5")
+    for name in ("HOME", "TFSHIM_HOME"):
+        monkeypatch.delenv(name)
+    monkeypatch.setattr("pwd.getpwuid", lambda uid: {}[uid])
+    decision = decide("terraform", ["plan"])
+    assert decision.binary.version == "1.15.5" and os.path.isabs(decision.history)
+    assert os.listdir(here.dir) == []
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -1,12 +1,15 @@
 import os
+import re
 import sys
+from contextlib import suppress
 
 import pytest
+from hypothesis import given, strategies as st
 
 from tfshim import cache
 from tfshim.errors import NoBinary, ShimError
 from tfshim.process import probe
-from tfshim.releases import constraints, search
+from tfshim.releases import constraints, pins, search
 from tfshim.releases.resolve import Resolver
 from tfshim.settings import Settings
 
@@ -23,6 +26,10 @@ PIN = ".terraform-version"
 
 def needs(constraint):
     return f'terraform {{\n  required_version = "{constraint}"\n}}\n'
+
+
+def tools(line):
+    return f"[tools]\n{line}\n"
 
 
 @pytest.fixture
@@ -73,6 +80,24 @@ def choose(here, monkeypatch):
         ({f"../{PIN}": "1.9.8", ".tool-versions": "terraform system"}, "1.5.7"),
         ({PIN: "1.9.8", ".tool-versions": "terraform 0.13.7"}, "1.9.8"),
         ({".tool-versions": "terraform 1.9"}, "1.9.8"),
+        ({PIN: "~> 1.5.0"}, "1.5.7"),
+        ({PIN: "~> 1.5"}, "1.10.0"),
+        ({PIN: ">= 0.12, < 0.13 # why\r\n"}, "0.12.31"),
+        ({PIN: "= 1.11.0-rc1"}, "1.11.0-rc1"),
+        ({PIN: "latest-stable"}, "1.10.0"),
+        ({PIN: "latest-pre"}, "1.11.0-rc1"),
+        ({PIN: r"min:^0\.12"}, "0.12.19"),
+        ({PIN: r"min:^1\.1"}, "1.10.0"),
+        ({"mise.toml": tools('terraform = "1.9.8"')}, "1.9.8"),
+        ({"mise.toml": tools('terraform = "1.9"').encode("utf-16")}, "1.9.8"),
+        ({".mise.toml": tools('terraform = ["0.13.7", "1.9.8"]')}, "0.13.7"),
+        ({".config/mise.toml": '[tools.terraform]\r\nversion = "latest"'}, "1.10.0"),
+        ({"mise.toml": tools('"aqua:hashicorp/terraform" = "1.9.8"')}, "1.9.8"),
+        ({"mise.toml": tools('terraform-docs = "1.9.8"\nopentofu = "1.9.8"')}, "1.5.7"),
+        ({"mise.toml": "[broken", f"../{PIN}": "1.9.8"}, "1.9.8"),
+        ({"mise.toml": tools('terraform = "1.9.8"'), PIN: "0.13.7"}, "0.13.7"),
+        ({"mise.toml": tools('terraform = "1.9.8"'), f"../{PIN}": "0.13.7"}, "1.9.8"),
+        ({"../home/.config/mise/config.toml": tools('terraform = "1.9.8"')}, "1.9.8"),
         ({".opentofu-version": "1.9.8"}, "1.5.7"),
         ({"a.tf": needs(">= 1")}, "1.5.7"),
         ({"a.tf": needs("= 0.11.14")}, "1.5.7"),
@@ -122,12 +147,43 @@ def test_only_a_choice_that_nobody_wrote_down_is_surprising(choose):
         "latest:(",
         "latest:(.*)*x",
         "min-required",
+        "min:",
+        "min:(.*)*x",
+        "~> one",
+        ">= 1,",
     ],
 )
 def test_a_pin_is_never_ignored_and_never_a_path(choose, text):
     with pytest.raises(ShimError, match=PIN) as raised:
         choose({PIN: text})
     assert raised.value.status == 1
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "terraform = 1.5",
+        "terraform = []",
+        'terraform = "{{ env.V }}"',
+        "terraform = {}",
+        "terraform",
+    ],
+)
+def test_a_mise_file_that_cannot_be_followed_is_named(choose, line):
+    with pytest.raises(ShimError, match=r"mise\.toml"):
+        choose({"mise.toml": tools(line)})
+
+
+@given(st.text("0123456789.v~>=<!, -:^$*+()[]\\latesmin", max_size=20))
+def test_any_text_is_a_pin_that_can_pick_or_a_clear_error(text):
+    with suppress(ShimError):
+        pin = pins.parse(text, PIN)
+        if pin.kind == "constraint":
+            constraints.fitting(constraints.specifier(pin.value), INSTALLED)
+        elif pin.kind == "exact":
+            assert re.fullmatch(pins.EXACT, pin.value) and pin.value in text
+        else:
+            re.compile(pin.value)
 
 
 def test_a_missing_release_says_how_to_get_it(choose):
@@ -152,5 +208,5 @@ def test_constraints(constraint, yes, no):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs sh")
-def test_a_version_manager_that_meets_the_pin_needs_nothing_more(box):
+def test_a_wrapper_that_meets_the_pin_needs_nothing_more(box):
     assert box.write({PIN: "1.2.3"}).standin("1.2.3").explain("plan")["binary"] == box.bare_path

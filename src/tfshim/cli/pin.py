@@ -3,7 +3,7 @@ import os
 from tfshim import files, notes
 from tfshim.cli import ProjectCommand
 from tfshim.errors import NoBinary
-from tfshim.releases import pins
+from tfshim.releases import managers, pins, resolve
 
 
 class Pin(ProjectCommand):
@@ -25,5 +25,13 @@ class Pin(ProjectCommand):
         except NoBinary:
             print("It is not installed yet. The first use downloads it, or `tfshim get` does now.")
             return
-        if not reason.endswith(pins.FILES[name]):
+        if reason in managers.NAMES:
+            if reason not in managers.READING_PIN_FILES:
+                notes.say(f"warning: {reason} chooses the release here. Pin it with {reason} too.")
+        elif reason == resolve.REPLACED:
+            notes.say(
+                f"warning: `{name}` always runs the binary that it replaced. For the pin to "
+                "count, run `tfshim install` and put that shim first on PATH."
+            )
+        elif not reason.endswith(pins.FILES[name]):
             notes.say(f"warning: {reason} comes before this pin. Remove it for the pin to count.")

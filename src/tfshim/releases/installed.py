@@ -3,7 +3,7 @@
 import os
 import re
 
-from tfshim.cache import Inputs
+from tfshim.cache import Inputs, in_home
 from tfshim.releases import pins, search
 from tfshim.settings import Settings
 
@@ -15,25 +15,34 @@ def own_folder(name: str, settings: Settings) -> str:
 def tfenv_roots(name: str, inputs: Inputs) -> list[str]:
     manager = "tfenv" if name == "terraform" else "tofuenv"
     roots = [inputs.getenv(f"{manager.upper()}_{part}") for part in ("CONFIG_DIR", "ROOT")]
-    roots += [os.path.expanduser(f"~/{folder}") for folder in (f".{manager}", f".config/{manager}")]
+    roots += [in_home(f"~/{folder}") for folder in (f".{manager}", f".config/{manager}")]
     # A packaged tfenv keeps its versions beside its own script.
     scripts = map(os.path.realpath, search.on_path(manager, inputs))
     return [*filter(None, roots), *(os.path.dirname(os.path.dirname(path)) for path in scripts)]
 
 
+def tool_folders(inputs: Inputs) -> dict[str, str]:
+    """Where asdf and mise keep every tool that they install."""
+    shared = _folder("XDG_DATA_HOME", "~/.local/share", inputs)
+    mise = _folder("MISE_DATA_DIR", os.path.join(shared, "mise"), inputs)
+    return {
+        "asdf": os.path.join(_folder("ASDF_DATA_DIR", "~/.asdf", inputs), "installs"),
+        "mise": _folder("MISE_INSTALLS_DIR", os.path.join(mise, "installs"), inputs),
+    }
+
+
+def _folder(variable: str, default: str, inputs: Inputs) -> str:
+    return inputs.getenv(variable) or in_home(default)
+
+
 def versions(name: str, settings: Settings, inputs: Inputs) -> dict[str, str]:
     """Version -> path. Versions come from directory listings, so no pin's text becomes a path."""
-
-    def root(variable: str, default: str) -> str:
-        return inputs.getenv(variable) or os.path.expanduser(default)
-
-    mise = root("MISE_DATA_DIR", os.path.join(root("XDG_DATA_HOME", "~/.local/share"), "mise"))
+    tenv = _folder("TENV_ROOT", "~/.tenv", inputs)
     folders = [
         own_folder(name, settings),
         *(os.path.join(folder, "versions") for folder in tfenv_roots(name, inputs)),
-        os.path.join(root("TENV_ROOT", "~/.tenv"), "OpenTofu" if name == "tofu" else "Terraform"),
-        os.path.join(root("ASDF_DATA_DIR", "~/.asdf"), "installs", pins.TOOLS[name]),
-        os.path.join(mise, "installs", pins.TOOLS[name]),
+        os.path.join(tenv, "OpenTofu" if name == "tofu" else "Terraform"),
+        *(os.path.join(folder, pins.TOOLS[name]) for folder in tool_folders(inputs).values()),
     ]
     found: dict[str, str] = {}
     for folder in folders:

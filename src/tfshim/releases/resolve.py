@@ -12,9 +12,20 @@ from tfshim.errors import NoBinary, ShimError
 from tfshim.invocation.parse import Invocation
 from tfshim.process import probe
 from tfshim.process.call import Call
-from tfshim.releases import constraints, download, installed, pins, required, search, wrappers
+from tfshim.releases import (
+    constraints,
+    download,
+    installed,
+    managers,
+    pins,
+    required,
+    search,
+    wrappers,
+)
 from tfshim.releases.pins import Pin
 from tfshim.settings import Settings, personal
+
+REPLACED = "`tfshim install --replace`"
 
 
 class Choice(NamedTuple):
@@ -41,8 +52,13 @@ class Resolver(NamedTuple):
     def resolve(self) -> Choice:
         if setting := getattr(self.settings, self.name):
             return Choice(self._identify(self._configured(setting)), f"the {self.name} setting")
+        if replaced := search.replaced_by(self.program, self.inputs):
+            reason = managers.in_charge_of(replaced, self.inputs) or REPLACED
+            return Choice(self._identify(replaced), reason)
         path = next(search.real_programs(self.program, self.inputs), None)
         on_path = self._identify(path) if path else None
+        if on_path and (manager := managers.in_charge_of(on_path.path, self.inputs)):
+            return Choice(on_path, manager)
         pin = pins.find(self.name, self.directory, self.inputs)
         if not (pin or on_path):
             roots = installed.tfenv_roots(self.name, self.inputs)
@@ -60,7 +76,7 @@ class Resolver(NamedTuple):
         if pin.kind == "exact" and on_path and on_path.version == pin.value:
             return Choice(on_path, pin.origin)
         present = installed.versions(self.name, self.settings, self.inputs)
-        # A version manager is asked only as a last resort: asking it is slow.
+        # A wrapper is asked only as a last resort: asking it is slow.
         if on_path and not (pin.kind == "exact" and pin.value in present):
             present[self._version(on_path)] = on_path.path
         version = self._picker(pin)(list(filter(None, present)))
@@ -76,7 +92,16 @@ class Resolver(NamedTuple):
             return lambda found: max(
                 filter(re.compile(pin.value).search, found), key=constraints.order, default=""
             )
-        constraint = required.with_modules(self.directory, self.name, self.inputs)
+        if pin.kind == "min":  # a pattern also matches the pre-releases, which come first
+            return lambda found: min(
+                filter(re.compile(pin.value).search, found),
+                key=lambda version: ("-" in version, constraints.order(version)),
+                default="",
+            )
+        if pin.kind == "constraint":
+            constraint: constraints.SpecifierSet | None = constraints.specifier(pin.value)
+        else:
+            constraint = required.with_modules(self.directory, self.name, self.inputs)
         if constraint is None:
             raise ShimError(
                 f"{pin.origin} says {pin.kind}, but {self.directory} has no valid "
@@ -106,15 +131,17 @@ class Resolver(NamedTuple):
 
     def _required(self, on_path: Binary | None) -> Choice | None:
         product = (on_path and on_path.product) or self.name
-        constraint = required.of_root(self.directory, product, self.inputs)
-        if constraint is None or product != self.name:
+        version = on_path.version if on_path else ""
+        constraint = required.of_root(self.directory, product, self.inputs, version)
+        if constraint is None or product != self.name or constraints.allows(constraint, version):
             return None
-        if on_path and constraints.allows(constraint, on_path.version):
-            return None
-        constraint = required.with_modules(self.directory, product, self.inputs) or constraint
         present = installed.versions(self.name, self.settings, self.inputs)
-        fitting = constraints.fitting(constraint, present)
-        if not fitting or (on_path and constraints.allows(constraint, self._version(on_path))):
+        if on_path and present:
+            version = self._version(on_path)
+        constraint = required.with_modules(self.directory, product, self.inputs, version)
+        if constraint is None or constraints.allows(constraint, version):
+            return None
+        if not (fitting := constraints.fitting(constraint, present)):
             return None
         writer = self._local_writer()
         path = present[writer if writer in fitting else fitting[0]]

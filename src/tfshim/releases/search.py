@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from tfshim.cache import Inputs
 
-# Both the launcher script and a copy of the console program import this module.
+# Every kind of shim has this text: the script, the archive's launcher and the console program.
 MARKER = b"from tfshim.launch import"
 MAX_SHIM_BYTES = 1024 * 1024
+MAX_SCRIPT_BYTES = 8 * 1024 * 1024  # the setup actions bundle their libraries
 
 
 def is_shim(path: str) -> bool:
@@ -19,6 +20,15 @@ def is_shim(path: str) -> bool:
             return MARKER in file.read()
     except OSError:
         return False
+
+
+def script(path: str) -> bytes:
+    """The text of a script, and nothing for a compiled program."""
+    try:
+        with open(path, "rb") as file:
+            return file.read(MAX_SCRIPT_BYTES) if file.read(2) == b"#!" else b""
+    except OSError:
+        return b""
 
 
 def is_program(path: str) -> bool:
@@ -47,6 +57,12 @@ def behind(path: str, inputs: Inputs) -> str:
     if not is_shim(path):
         return path
     return set_aside(path) if inputs.exists(set_aside(path)) else ""
+
+
+def replaced_by(program: str, inputs: Inputs) -> str:
+    """The binary whose place this shim took. A bare name means the first on PATH."""
+    path = program if os.path.isabs(program) else next(on_path(program, inputs), "")
+    return set_aside(path) if path and inputs.exists(set_aside(path)) and is_shim(path) else ""
 
 
 def real_programs(program: str, inputs: Inputs) -> Iterator[str]:
