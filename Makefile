@@ -2,14 +2,23 @@ PYTHON ?= python3
 RUNS ?= 1000000
 BIN := .venv/bin
 
-.PHONY: demo test test-aws test-windows fuzz check docs bench binaries
+.PHONY: demo dist test test-dist test-aws test-windows fuzz check docs bench binaries
 
 demo: .venv/ready
 	$(BIN)/python -m integration.binaries demo
 	$(BIN)/python -m integration.demo
 
+# MACHINES=x86_64 or MACHINES=aarch64 builds only that archive.
+dist: .venv/ready
+	$(BIN)/python -m archive $(MACHINES)
+
 test: binaries
 	$(BIN)/pytest -q -n auto
+
+# The archives, in bare roots. Needs Debian's bubblewrap, busybox-static, musl and qemu-user-static.
+test-dist: binaries dist
+	$(BIN)/python -m integration.dist.roots
+	$(BIN)/pytest -q integration/dist/anywhere.py integration/dist/recipes.py
 
 # The guard and moves with the real aws provider (1.3 GB), against moto.
 test-aws: binaries

@@ -11,11 +11,13 @@ import tfshim
 from tfshim import files
 from tfshim.errors import ShimError
 from tfshim.libraries import filecmp, shutil
-from tfshim.releases import search
+from tfshim.releases import managers, search
 from tfshim.settings import Settings
 
 MAX_SHEBANG = 127
 LIST = "installed-v1"
+ARCHIVE_PYTHON = "tfshim-python"  # shims/launcher.c, compiled, with nothing filled in
+ARCHIVE_ROOT = 'sys.executable.rsplit("/", 2)[0]'  # an expression for the launcher's code
 
 
 def default_directory(settings: Settings) -> str:
@@ -46,7 +48,7 @@ def replace(path: str, settings: Settings) -> None:
             raise ShimError(f"{path} is a shim already, and has no real binary behind it.")
     elif not search.is_program(path):
         raise ShimError(f"{path} is no program. Give the path of the real binary.")
-    elif os.path.basename(os.path.realpath(path)).startswith("mise"):
+    elif managers.is_mise(path):
         raise ShimError(f"{path} works only under that name. Use `tfshim install` instead.")
     elif not (os.path.lexists(aside) and os.path.samestat(os.lstat(path), os.lstat(aside))):
         _link_aside(path, aside)
@@ -98,20 +100,40 @@ def _launcher(path: str, settings: Settings) -> bytes:
     if sys.platform == "win32":  # a .cmd or a PowerShell function would damage arguments again
         with open(_console_program(), "rb") as file:
             return file.read()
+    if os.path.basename(sys.executable) == ARCHIVE_PYTHON:
+        return _from_the_archive(path, settings)
     package = os.path.dirname(os.path.dirname(tfshim.__file__))
     # Without `site`, the launcher has to be told where the libraries are.
     libraries = [package, *(p for p in sys.path if p.endswith(("site-packages", "dist-packages")))]
+    return _script(_shebang(), repr(list(dict.fromkeys(libraries))), repr(path), settings).encode()
+
+
+def _script(shebang: str, libraries: str, program: str, settings: Settings) -> str:
+    """`libraries` and `program` are Python expressions."""
     template = resources.files("tfshim_shims").joinpath("launcher.py.in").read_text("utf-8")
-    return (
-        string.Template(template)
-        .substitute(
-            shebang=_shebang(),
-            libraries=repr(list(dict.fromkeys(libraries))),
-            program=repr(path),
-            home=repr("" if os.environ.get("TFSHIM_HOME") else settings.home),
-        )
-        .encode()
+    home = repr("" if os.environ.get("TFSHIM_HOME") else settings.home)
+    return string.Template(template).substitute(
+        shebang=shebang, libraries=libraries, program=program, home=home
     )
+
+
+def _from_the_archive(path: str, settings: Settings) -> bytes:
+    """A shim in the archive's own bin directory names no path, and so can move with it."""
+    root, program = os.path.dirname(os.path.dirname(sys.executable)), repr(path)
+    if os.path.realpath(os.path.dirname(path)) == os.path.join(root, "bin"):
+        root, program = "", f"{ARCHIVE_ROOT} + {'/bin/' + os.path.basename(path)!r}"
+    with open(sys.executable, "rb") as file:
+        return filled_in(file.read(), root, _script("", "[]", program, settings))
+
+
+def filled_in(launcher: bytes, root: str, script: str) -> bytes:
+    """A copy of the archive's launcher that runs `script` with the Python below `root`."""
+    code = f"import sys; del sys.argv[0]\n{script}"  # what follows "-c" is the launcher's path
+    for mark, size, text in ((b"\0tfshim root", 4096, root), (b"\0tfshim code", 16384, code)):
+        if len(value := os.fsencode(text)) >= size:
+            raise ShimError("the paths are too long for a shim. Install it in a shorter one.")
+        launcher = launcher.replace(mark.ljust(size, b"\0"), value.ljust(size, b"\0"))
+    return launcher
 
 
 def _shebang() -> str:
