@@ -1,10 +1,18 @@
 name: Set up tfshim
-description: Put tfshim in front of terraform and tofu for the rest of the job. Needs Python 3.11.
+description: Put tfshim in front of terraform and tofu for the rest of the job.
 inputs:
   version:
     description: >-
       The Terraform release to use everywhere in the job. Without it, each directory's pin counts,
       or else the binary that is on PATH.
+    default: ""
+  archive:
+    description: >-
+      The path or address of tfshim's archive. Without it, the one in this action's dist/ is used,
+      or else the one that was released with this version of the action.
+    default: ""
+  sha256:
+    description: The archive's checksum. Without it, a download needs a SHA256SUMS file beside it.
     default: ""
 outputs:
   history:
@@ -14,21 +22,12 @@ runs:
   using: composite
   steps:
     - id: install
-      shell: bash
+      # A job's container may have no bash.
+      shell: ${{ runner.os == 'Windows' && 'bash' || 'sh' }}
       env:
         VERSION: ${{ inputs.version }}
+        ARCHIVE: ${{ inputs.archive }}
+        SHA256: ${{ inputs.sha256 }}
+        REPOSITORY: ${{ github.action_repository }}
       run: |
-        export TFSHIM_HOME="$RUNNER_TEMP/tfshim"
-        "$(command -v python3 || command -v python)" -m venv "$TFSHIM_HOME/venv"
-        scripts="$TFSHIM_HOME/venv/bin"
-        [ -d "$scripts" ] || scripts="$TFSHIM_HOME/venv/Scripts"
-        "$scripts/python" -m pip install --quiet "$GITHUB_ACTION_PATH/../.."
-        "$scripts/tfshim" install
-        cp "$scripts"/tfshim* "$TFSHIM_HOME/bin"
-        if [ -n "$VERSION" ]; then
-          "$scripts/tfshim" get "$VERSION"
-          echo "TFENV_TERRAFORM_VERSION=$VERSION" >> "$GITHUB_ENV"
-        fi
-        echo "TFSHIM_HOME=$TFSHIM_HOME" >> "$GITHUB_ENV"
-        echo "$TFSHIM_HOME/bin" >> "$GITHUB_PATH"
-        echo "history=$TFSHIM_HOME/history" >> "$GITHUB_OUTPUT"
+        sh "$GITHUB_ACTION_PATH/install.sh"

@@ -8,6 +8,8 @@ from tfshim import libraries, spawn
 
 TRAIL = "TFSHIM_TRAIL"
 PROBING = "TFSHIM_PROBING"
+# A job puts this into TF_CLI_ARGS_apply, so that a Terraform that is reached past the shim fails.
+TRIPWIRE = "-tfshim-is-not-first-on-PATH"
 # What would make the shim's own calls print something else, publish it, or use the network.
 QUIET = dict.fromkeys(("TF_LOG", "TF_LOG_CORE", "TF_LOG_PROVIDER", "TF_LOG_PATH", "COMP_LINE"), "")
 QUIET |= {"CHECKPOINT_DISABLE": "1", "GITHUB_OUTPUT": os.devnull}
@@ -18,6 +20,14 @@ def undo_python() -> None:
     if _signal.getsignal(_signal.SIGINT) is _signal.default_int_handler:
         _signal.signal(_signal.SIGINT, _signal.SIG_DFL)
     _undo_locale_coercion()
+
+
+def remove_tripwire() -> None:
+    for name in ("TF_CLI_ARGS_apply", "TF_CLI_ARGS_destroy"):
+        if TRIPWIRE in os.environ.get(name, ""):
+            os.environ[name] = os.environ[name].replace(TRIPWIRE, "").strip()
+            if not os.environ[name]:
+                del os.environ[name]
 
 
 def _undo_locale_coercion() -> None:

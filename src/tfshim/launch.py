@@ -18,11 +18,13 @@ def console() -> None:
         shim("terraform", sys.argv[2:])
     else:
         handover.undo_python()
+        handover.remove_tripwire()
         sys.exit(cli.main(sys.argv[1:]))
 
 
 def shim(name: str, args: list[str], home: str = "") -> None:
     handover.undo_python()
+    handover.remove_tripwire()
     try:  # noqa: SIM105 - contextlib is slow to import
         _replay(name, args, home)
     except OSError:
