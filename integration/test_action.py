@@ -14,6 +14,7 @@ import tfshim
 from integration import binaries, runner
 from integration.binaries import TOFU
 from integration.mirror import SMALL, Mirror
+from integration.test_managers import activated
 from integration.wrappers import step_outputs, wrapped
 from tests.sandbox import TFSHIM, executable, ok
 from tfshim.handover import TRIPWIRE
@@ -70,8 +71,8 @@ def test_the_tripwire_stops_every_release_but_not_through_the_shim(on, version):
 
 
 def test_the_jobs_own_variables_stay_also_when_it_runs_twice(on, archive):
-    project = on("1.15.5").standin("1.15.5").write({"ours.sh": "export OURS=read\n"})
-    own = {"BASH_ENV": str(project.dir / "ours.sh"), "TF_CLI_ARGS_apply": "-var='a=b c'"}
+    project = on("1.15.5").standin("1.15.5").write({"../home/ours.sh": "export OURS=read\n"})
+    own = {"BASH_ENV": "~/ours.sh", "TF_CLI_ARGS_apply": "-var='a=b c'"}
     project.env |= own
     checkout = runner.check_out(project)
     for _ in range(2):
@@ -104,6 +105,18 @@ def test_the_released_archive_is_downloaded_and_checked(on, archive, tmp_path):
         mirror.publish("1.2.3", SMALL)
         ok(runner.action(project, checkout, **env, VERSION="~> 1.2"))
     assert "v1.2.3" in ok(project.run("bash", "-ec", "tfshim doctor --ci")).stdout
+
+
+@pytest.mark.parametrize("other", ["mise", "setup-action"])
+def test_the_version_input_holds_beside_other_set_ups(on, archive, tmp_path, other):
+    project = on("1.15.5")
+    activated(project, "1.15.5") if other == "mise" else wrapped(project, other)
+    with Mirror(tmp_path) as mirror:
+        mirror.publish("1.2.3", SMALL)
+        inputs = {"ARCHIVE": str(archive), "VERSION": "1.2.3"}
+        ok(runner.action(project, runner.check_out(project), **mirror.env | inputs))
+    assert "v1.2.3" in ok(project.run("bash", "-ec", "terraform version")).stdout
+    assert ("TFSHIM_TERRAFORM" in project.env) == (other == "mise")
 
 
 def test_with_no_archive_it_installs_the_checkout_with_python(on):

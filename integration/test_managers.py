@@ -132,7 +132,9 @@ def test_chdir_is_the_managers_matter_but_tfshims_commands_go_there(on, kind):
 def test_a_manager_that_falls_back_to_the_systems_binary(on):
     project = on(MIDDLE).write({PIN: NEW})
     system = project.bin
-    managed(project, "mise").env["PATH"] += f"{os.pathsep}{system}"
+    said = ok(managed(project, "mise").shim("version"), 127).stderr
+    assert "mise chooses the release of terraform, and has none" in said
+    project.env["PATH"] += f"{os.pathsep}{system}"
     assert release(project.shim("version")) == MIDDLE
     ok(project.write('output "o" {\n  value = 1\n}\n').shim("apply", "-auto-approve"))
     assert project.state()["terraform_version"] == MIDDLE

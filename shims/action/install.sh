@@ -20,7 +20,7 @@ download() {
     curl --fail --silent --show-error --location --retry 3 --output "$2" "$1"
   else
     wget -q -O "$2" "$1"
-  fi || fail "cannot download ${1##*/}. Check the archive input, or use a released version."
+  fi || fail "cannot download ${2##*/}. Check the archive input, or use a released version."
 }
 
 usual_archive() {
@@ -52,7 +52,7 @@ install_archive() {
   [ -f "$file" ] || fail "$file does not exist. Check the archive input."
   actual=$(sha256sum < "$file")
   if [ -n "$expected" ] && [ "${expected%% *}" != "${actual%% *}" ]; then
-    fail "${1##*/} does not match its checksum. Check the archive and sha256 inputs."
+    fail "the archive does not match its checksum. Check the archive and sha256 inputs."
   fi
   tar -xzf "$file" -C "$TFSHIM_HOME"
   tfshim="$TFSHIM_HOME/tfshim/bin/tfshim"
@@ -79,10 +79,15 @@ if [ -n "$archive" ]; then install_archive "$archive"; else install_with_python;
 if [ -n "${VERSION:-}" ]; then
   # The setting makes this Terraform, also on a runner that has only OpenTofu.
   binary=$(TFSHIM_TERRAFORM=terraform "$tfshim" get "$VERSION")
-  # A version manager on PATH chooses the release, and each reads a variable of its own.
+  release=$(basename "$(dirname "$binary")")
+  # Each version manager reads a variable of its own. These leave a wrapper in its place.
   for manager in TFENV MISE ASDF; do
-    for_later_steps "${manager}_TERRAFORM_VERSION" "$(basename "$(dirname "$binary")")"
+    for_later_steps "${manager}_TERRAFORM_VERSION" "$release"
   done
+  # Where a manager or a replaced binary has chosen otherwise already, only the setting is stronger.
+  CHECKPOINT_DISABLE=1 GITHUB_OUTPUT=/dev/null TFENV_TERRAFORM_VERSION=$release \
+    "$tfshim" run version 2> /dev/null | grep -qFx "Terraform v$release" ||
+    for_later_steps TFSHIM_TERRAFORM "$binary"
 fi
 for_later_steps TFSHIM_HOME "$TFSHIM_HOME"
 echo "$TFSHIM_HOME/bin" >> "$GITHUB_PATH"

@@ -97,15 +97,15 @@ def recall(folder: str, key: str) -> object:
             checksum, body = int.from_bytes(file.read(8)), file.read()
         if checksum != _checksum(body):
             return None
-        stored_key, variables, paths, listings, answer = marshal.loads(body)
+        stored_key, variables, paths, absent, listings, answer = marshal.loads(body)
     except (OSError, ValueError, EOFError, TypeError):
         return None
     unchanged = (
         stored_key == key
         and all(os.environ.get(name) == value for name, value in variables.items())
-        and all(file_signature(path) == seen for path, seen in paths.items() if seen)
+        and all(file_signature(path) == seen for path, seen in paths.items())
         # Most of the files are absent, and `access` finds that out without an exception.
-        and not any(os.access(path, os.F_OK) for path, seen in paths.items() if not seen)
+        and not any(map(os.access, absent, [os.F_OK] * len(absent)))
         and all(listing(*asked) == seen for asked, seen in listings.items())
     )
     return answer if unchanged else None
@@ -114,7 +114,9 @@ def recall(folder: str, key: str) -> object:
 def remember(folder: str, key: str, inputs: Inputs, answer: object) -> None:
     """Store an answer made of plain values. With no usable cache the shim is only slower."""
     key = _full_key(key)
-    body = marshal.dumps((key, inputs.variables, inputs.files, inputs.listings, answer))  # type: ignore[arg-type]
+    paths = {path: seen for path, seen in inputs.files.items() if seen}
+    absent = [os.fsencode(path) for path, seen in inputs.files.items() if not seen]
+    body = marshal.dumps((key, inputs.variables, paths, absent, inputs.listings, answer))  # type: ignore[arg-type]
     with libraries.contextlib.suppress(OSError):
         entries = files.private_directory(os.path.join(folder, ENTRIES))
         if len(names := os.listdir(entries)) >= MAX_ENTRIES:

@@ -132,7 +132,8 @@ def filled_in(launcher: bytes, root: str, script: str) -> bytes:
     for mark, size, text in ((b"\0tfshim root", 4096, root), (b"\0tfshim code", 16384, code)):
         if len(value := os.fsencode(text)) >= size:
             raise ShimError("the paths are too long for a shim. Install it in a shorter one.")
-        launcher = launcher.replace(mark.ljust(size, b"\0"), value.ljust(size, b"\0"))
+        before, after = launcher.split(mark.ljust(size, b"\0"))
+        launcher = before + value.ljust(size, b"\0") + after
     return launcher
 
 

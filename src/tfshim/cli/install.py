@@ -7,9 +7,9 @@ from tfshim.cli import Command
 from tfshim.releases import search
 
 GUARD_NOTICE = """\
-The destroy guard is on: an unattended apply that would delete or replace something stops
-with exit status 77. Approve it with the TFSHIM_APPROVE code that it prints, or set
-TFSHIM_GUARD=warn to only report, or TFSHIM_GUARD=off."""
+The destroy guard is on: an unattended apply that would destroy what a second apply cannot
+bring back stops with exit status 77. Approve it with the TFSHIM_APPROVE code that it prints,
+or set TFSHIM_GUARD=warn to only report, or TFSHIM_GUARD=off."""
 
 
 class Install(Command):

@@ -100,7 +100,9 @@ def _in_mise_file(name: str, path: str) -> Iterator[Pin]:
         # A fault in a file that is about other tools must not stop Terraform.
         tools = tomllib.loads(text).get("tools", {}) if TOOLS[name] in text else {}
     except (ValueError, RecursionError) as error:
-        raise ShimError(f"{path} is not valid TOML: {error}. Correct it.") from None
+        raise ShimError(
+            f"cannot read {path} as TOML: {error}. Correct it, or put a {FILES[name]} beside it."
+        ) from None
     for key, value in tools.items() if isinstance(tools, dict) else ():
         if key == TOOLS[name] or re.fullmatch(_MISE_KEYS[name], key):
             first = value[0] if isinstance(value, list) and value else value

@@ -11,7 +11,7 @@ from tfshim.configuration.syntax import Block
 from tfshim.releases import constraints
 
 MAX_MODULES = 1000
-_WORDS = "required_version|language"
+_WORDS = "required_version|compatible_with"
 
 
 def of_root(

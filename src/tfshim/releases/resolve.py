@@ -197,6 +197,13 @@ def preferred_name() -> str:
 
 
 def missing(name: str) -> NoBinary:
+    inputs = cache.Inputs()
+    for path in search.real_programs(name, inputs):
+        if manager := managers.in_charge_of(path, inputs):  # it has handed the command back
+            return NoBinary(
+                f"{manager} chooses the release of {name}, and has none for this directory. "
+                f"Pin one with {manager}, or set TFSHIM_{name.upper()} to a binary's path."
+            )
     return NoBinary(
         f"found no real {name} on PATH. Run `tfshim pin VERSION` to get one, or set "
         f"TFSHIM_{name.upper()} to its path."
