@@ -73,7 +73,9 @@ def test_every_module_loads(tmp_path, libc, machine):
 @pytest.mark.parametrize("libc", LIBRARIES)
 def test_terraform_gets_the_environment_as_it_was(tmp_path, libc):
     root = Root(tmp_path, libc)
-    shown = "cat /proc/$$/environ; grep -E '^Sig(Blk|Ign)' /proc/$$/status; ls /proc/$$/fd"
+    # Of the signals, only the first 28: glibc keeps two later ones for itself.
+    signals = "grep -E '^Sig(Blk|Ign)' /proc/$$/status | cut -c 18-"
+    shown = f"cat /proc/$$/environ; {signals}; ls /proc/$$/fd"
     root.write({"fmt": shown, "plan": shown, "version": f"echo Terraform v{RELEASE}"})
     root.options = ["--unshare-pid", "--proc", "/proc"]
     (root.bin / "terraform").unlink()
