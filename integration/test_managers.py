@@ -129,6 +129,14 @@ def test_chdir_is_the_managers_matter_but_tfshims_commands_go_there(on, kind):
     assert report["version"] == OLD
 
 
+def test_doctor_asks_mise_in_each_stack_of_a_repository(on):
+    project = managed(on(MIDDLE), "mise").write({"mise.toml": toml(NEW)})
+    for version in RELEASES:
+        project.write({f"{version}/mise.toml": toml(version), f"{version}/main.tf": ""})
+    reports = json.loads(project.tfshim("doctor", "--json", *RELEASES).stdout)["directories"]
+    assert [report["version"] for report in reports] == list(RELEASES)
+
+
 def test_a_manager_that_falls_back_to_the_systems_binary(on):
     project = on(MIDDLE).write({PIN: NEW})
     system = project.bin

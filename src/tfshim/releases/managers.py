@@ -64,6 +64,6 @@ def enter_mise(mise: str, name: str, directory: str) -> str:
     if not variables.pop("MISE_EXEC_AUTO_INSTALL", ""):
         return ""
     for dropped in os.environ.keys() - variables.keys() - {"MISE_EXEC_AUTO_INSTALL"}:
-        del os.environ[dropped]
+        os.environ.pop(dropped, None)  # doctor's threads may come here together
     os.environ.update(variables)
     return real
