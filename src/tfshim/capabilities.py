@@ -34,6 +34,7 @@ VARIABLES_IN_BACKEND = Since(None, tofu="1.8")  # OpenTofu's internal/configs/st
 # The language, and what came with it: typed values, state format 4, zipped plans, `show -json`.
 HCL2 = Since("0.12")  # command/show.go, states/statefile/version4.go
 MOVED_BLOCKS = Since("1.1")  # internal/configs/moved.go
+LANGUAGE_BLOCK = Since(None, tofu="1.12")  # OpenTofu's internal/configs/diagnostics.go
 IMPORT_BLOCKS = Since("1.5")  # internal/configs/import.go
 
 # State.

@@ -8,7 +8,7 @@ from tfshim.binary import Binary
 from tfshim.fixes import Fix
 from tfshim.invocation.parse import Invocation
 from tfshim.process.call import Call
-from tfshim.releases import resolve, wrappers
+from tfshim.releases import managers, resolve, wrappers
 from tfshim.settings import Settings
 
 
@@ -58,7 +58,20 @@ def decide(program: str, args: list[str], home: str = "", may_download: bool = F
         decision = _work_out(program, chdir, key, may_download)
     if decision.binary.version:
         return decision
-    binary = wrappers.asked(decision.binary, chdir, decision.settings)
+    return _narrowed(decision, wrappers.asked(decision.binary, chdir, decision.settings))
+
+
+def decide_inside(program: str, args: list[str]) -> Decision:
+    """For tfshim's own commands, whose -chdir stands for going there. Managers may ignore it."""
+    decision, chdir = decide(program, args), prescan.chdir(args)
+    if not (os.path.isdir(chdir) and decision.reason in managers.NAMES):
+        return decision
+    binary = wrappers.asked_inside(program, chdir, decision.binary, decision.settings)
+    return _narrowed(decision, binary)
+
+
+def _narrowed(decision: Decision, binary: Binary) -> Decision:
+    """The decision for the release that a wrapper or a manager has just named."""
     triggers, explainers = _waking(decision.settings, binary, decision.dormant)
     return decision._replace(binary=binary, triggers=triggers, explainers=explainers)
 

@@ -65,7 +65,8 @@ def _of_the_configuration(call: Call) -> Iterator[Remark]:
     for path in dict.fromkeys(path for _, module in config.tree(call) for path in module.unread):
         advice = "Run `terraform validate`."
         yield Remark("configuration", Finding(f"tfshim cannot parse {path}", advice))
-    wanted = required.with_modules(call.directory, call.binary.product, cache.Inputs())
+    product, version = call.binary.product, call.binary.version
+    wanted = required.with_modules(call.directory, product, cache.Inputs(), version)
     if wanted and not constraints.allows(wanted, call.binary.version):
         problem = f"{call.binary} does not meet required_version ({wanted})"
         yield Remark("required_version", Finding(problem, "Run `tfshim pin` with one that does."))

@@ -13,7 +13,7 @@ from typing import Any
 from plumbum import cli
 
 from tfshim import __version__, load_on_first_use, notes, prescan, program, terragrunt
-from tfshim.decision import Decision, decide
+from tfshim.decision import Decision, decide_inside
 from tfshim.errors import ShimError
 from tfshim.invocation.parse import flag, parse
 from tfshim.process.call import Call
@@ -99,7 +99,7 @@ class ProjectCommand(Command):
         return self.workplace.plan_args
 
     def decision(self, args: list[str]) -> Decision:
-        return decide(self.program(), args)
+        return decide_inside(self.program(), args)
 
     def call(self, *args: str) -> Call:
         """What `terraform ARGS` would work with."""

@@ -15,7 +15,8 @@ from tfshim.invocation import address
 from tfshim.libraries import json
 from tfshim.process.call import Call
 
-SUFFIXES = (".tf", ".tf.json", ".tofu", ".tofu.json")
+TOFU_SUFFIXES = (".tofu", ".tofu.json")
+SUFFIXES = (".tf", ".tf.json", *TOFU_SUFFIXES)
 MAX_MODULES = 1000
 
 
@@ -128,7 +129,7 @@ def declares(call: Call, target: address.Address) -> bool | None:
 def file_names(names: list[str], product: str) -> list[str]:
     """The files of a directory that this product reads, with the overrides last."""
     names = [name for name in names if not name.startswith(".")]
-    tofu = {name for name in names if name.endswith(SUFFIXES[2:])}
+    tofu = {name for name in names if name.endswith(TOFU_SUFFIXES)}
     if product == TOFU:  # x.tofu takes the place of x.tf
         names = [
             name
@@ -140,18 +141,20 @@ def file_names(names: list[str], product: str) -> list[str]:
     return sorted(names, key=is_override)
 
 
-def paths(directory: str, product: str) -> list[str]:
-    names = file_names(cache.listing(directory, SUFFIXES), product)
+def paths(directory: str, product: str, suffixes: tuple[str, ...] = SUFFIXES) -> list[str]:
+    names = file_names(cache.listing(directory, suffixes), product)
     return [os.path.join(directory, name) for name in names]
 
 
 @functools.cache
-def load(directory: str, product: str, containing: str = "") -> Module:
+def load(
+    directory: str, product: str, containing: str = "", suffixes: tuple[str, ...] = SUFFIXES
+) -> Module:
     """With `containing`, files with none of those words, joined by |, are not parsed."""
     blocks: list[Block] = []
     postponed: dict[tuple[str, ...], str] = {}
     unread = [] if os.path.isdir(directory) else [directory]
-    for path in paths(directory, product):
+    for path in paths(directory, product, suffixes):
         found, whole, resources = _read(path, containing)
         unread += [] if whole else [path]
         if not is_override(os.path.basename(path)):

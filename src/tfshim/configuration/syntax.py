@@ -12,7 +12,7 @@ from tfshim.libraries import tree_sitter, tree_sitter_hcl
 # JSON does not show where a block's labels end, nor which keys are blocks.
 _JSON_LABELS = {"resource": 2, "data": 2, "module": 1, "variable": 1, "output": 1, "provider": 1}
 _JSON_NESTED = {"backend": 1, "state_store": 1, "cloud": 0, "encryption": 0, "lifecycle": 0}
-_JSON_NESTED |= {"required_providers": 0, "provisioner": 1}
+_JSON_NESTED |= {"required_providers": 0, "provisioner": 1, "compatible_with": 0}
 _USUAL_RESOURCE = (
     r'(?m)^resource "([\w-]+)" "([\w-]+)" \{(?:\r?\n'
     # An indented line that opens a block of the top level means that the layout misleads.

@@ -30,6 +30,10 @@ def asked(binary: Binary, chdir: str = "") -> Binary:
     return found if found.version else _with_version(binary, ["version"], chdir)
 
 
+def asked_inside(wrapper: Binary, directory: str) -> Binary:
+    return _with_version(wrapper, ["version"], directory)
+
+
 def _with_version(binary: Binary, args: list[str], directory: str | None = None) -> Binary:
     # With no data directory, old releases do not start every provider to ask for its version.
     blank = {"TF_CLI_ARGS": "", "TF_CLI_ARGS_version": "", "TF_DATA_DIR": os.devnull + ".none"}
