@@ -13,6 +13,7 @@ from tfshim import __version__, files, libraries
 ENTRIES = "answers"  # a directory of their own, since it is emptied when full
 MAX_ENTRIES = 1000
 SWEPT = "swept"
+NO_HOME = os.path.join(os.devnull, "no-home")
 
 
 def file_signature(path: str) -> tuple[int, ...] | None:
@@ -61,6 +62,12 @@ class Inputs:
         return self.listings.setdefault((folder, suffixes), listing(folder, suffixes))
 
 
+def in_home(path: str) -> str:
+    """Expand "~". A user with no home gets a place that cannot exist, and no directory "~"."""
+    expanded = os.path.expanduser(path)
+    return NO_HOME if expanded.startswith("~") else expanded
+
+
 def location(home: str) -> str:
     """Where platformdirs puts the cache, without the time that importing it takes."""
     if home := os.environ.get("TFSHIM_HOME") or home:
@@ -68,7 +75,7 @@ def location(home: str) -> str:
     if sys.platform == "win32":
         return os.path.join(os.environ.get("LOCALAPPDATA", ""), "tfshim", "Cache")
     usual = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
-    return os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser(usual), "tfshim")
+    return os.path.join(os.environ.get("XDG_CACHE_HOME") or in_home(usual), "tfshim")
 
 
 def decision_key(program: str, chdir: str) -> str:
@@ -90,13 +97,15 @@ def recall(folder: str, key: str) -> object:
             checksum, body = int.from_bytes(file.read(8)), file.read()
         if checksum != _checksum(body):
             return None
-        stored_key, variables, paths, listings, answer = marshal.loads(body)
+        stored_key, variables, paths, absent, listings, answer = marshal.loads(body)
     except (OSError, ValueError, EOFError, TypeError):
         return None
     unchanged = (
         stored_key == key
         and all(os.environ.get(name) == value for name, value in variables.items())
         and all(file_signature(path) == seen for path, seen in paths.items())
+        # Most of the files are absent, and `access` finds that out without an exception.
+        and not any(map(os.access, absent, [os.F_OK] * len(absent)))
         and all(listing(*asked) == seen for asked, seen in listings.items())
     )
     return answer if unchanged else None
@@ -105,7 +114,9 @@ def recall(folder: str, key: str) -> object:
 def remember(folder: str, key: str, inputs: Inputs, answer: object) -> None:
     """Store an answer made of plain values. With no usable cache the shim is only slower."""
     key = _full_key(key)
-    body = marshal.dumps((key, inputs.variables, inputs.files, inputs.listings, answer))  # type: ignore[arg-type]
+    paths = {path: seen for path, seen in inputs.files.items() if seen}
+    absent = [os.fsencode(path) for path, seen in inputs.files.items() if not seen]
+    body = marshal.dumps((key, inputs.variables, paths, absent, inputs.listings, answer))  # type: ignore[arg-type]
     with libraries.contextlib.suppress(OSError):
         entries = files.private_directory(os.path.join(folder, ENTRIES))
         if len(names := os.listdir(entries)) >= MAX_ENTRIES:
