@@ -8,7 +8,9 @@ from tfshim.invocation import address
 
 
 def load(here, directory="."):
-    return settings.load(str((here.dir / directory).resolve()), cache.Inputs(), ["dot-split"])
+    return settings.load(
+        str((here.dir / directory).resolve()), cache.Inputs(), lambda: ["dot-split"]
+    )
 
 
 def test_lists_add_up_and_for_the_rest_the_nearest_wins(here, monkeypatch):

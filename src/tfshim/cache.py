@@ -14,6 +14,8 @@ ENTRIES = "answers"  # a directory of their own, since it is emptied when full
 MAX_ENTRIES = 1000
 SWEPT = "swept"
 NO_HOME = os.path.join(os.devnull, "no-home")
+_MOST_READ = 64 * 1024 * 1024
+_Excerpts = dict[str, tuple[tuple[int, ...] | None, int]]  # for each path, its signature too
 
 
 def file_signature(path: str) -> tuple[int, ...] | None:
@@ -46,6 +48,7 @@ class Inputs:
         self.variables: dict[str, str | None] = {}
         self.files: dict[str, tuple[int, ...] | None] = {}
         self.listings: dict[tuple[str, tuple[str, ...]], list[str]] = {}
+        self.excerpts: dict[tuple[str, tuple[str, ...], str], _Excerpts] = {}
 
     def getenv(self, name: str) -> str:
         return self.variables.setdefault(name, os.environ.get(name)) or ""
@@ -60,6 +63,41 @@ class Inputs:
 
     def listdir(self, folder: str, suffixes: tuple[str, ...] = ("",)) -> list[str]:
         return self.listings.setdefault((folder, suffixes), listing(folder, suffixes))
+
+    def mentions(self, folder: str, suffixes: tuple[str, ...], words: str) -> None:
+        """The answer rests on these files only where they have one of these words, joined by |."""
+        paths = (os.path.join(folder, name) for name in listing(folder, suffixes))
+        seen = {path: (file_signature(path), _excerpt(path, words)) for path in paths}
+        self.excerpts.setdefault((folder, suffixes, words), seen)
+
+
+def _excerpt(path: str, words: str) -> int:
+    """A checksum of what can bear on a setting in `terraform {}`, or 0 where nothing can.
+
+    Most edits leave that alone, and the next call then need not parse anything.
+    """
+    try:
+        with open(path, "rb") as file:
+            data = file.read(_MOST_READ)
+    except OSError:
+        return -1
+    places = [
+        at for word in words.encode().split(b"|") for at in (data.find(word), data.rfind(word))
+    ]
+    if not (places := [at for at in places if at >= 0]):
+        # A .tofu file hides its namesake, and other encodings hide the words.
+        return _checksum(data) if ".tofu" in os.path.basename(path) or b"\0" in data else 0
+    start, end = data.rfind(b"\nterraform {", 0, min(places)) + 1, data.find(b"\n", max(places))
+    plain = path.endswith(".tf") and b"/*" not in data[:end] and b"<<" not in data[:end]
+    return _checksum(data[start:end] if plain and data[:end].rstrip().endswith(b'"') else data)
+
+
+def _still_mention(folder: str, suffixes: tuple[str, ...], words: str, seen: _Excerpts) -> bool:
+    for name in listing(folder, suffixes):
+        signature, excerpt = seen.pop(path := os.path.join(folder, name), (None, 0))
+        if file_signature(path) != signature and _excerpt(path, words) != excerpt:
+            return False
+    return not any(excerpt for _, excerpt in seen.values())
 
 
 def in_home(path: str) -> str:
@@ -97,7 +135,7 @@ def recall(folder: str, key: str) -> object:
             checksum, body = int.from_bytes(file.read(8)), file.read()
         if checksum != _checksum(body):
             return None
-        stored_key, variables, paths, absent, listings, answer = marshal.loads(body)
+        stored_key, variables, paths, absent, listings, excerpts, answer = marshal.loads(body)
     except (OSError, ValueError, EOFError, TypeError):
         return None
     unchanged = (
@@ -107,6 +145,7 @@ def recall(folder: str, key: str) -> object:
         # Most of the files are absent, and `access` finds that out without an exception.
         and not any(map(os.access, absent, [os.F_OK] * len(absent)))
         and all(listing(*asked) == seen for asked, seen in listings.items())
+        and all(_still_mention(*asked, seen) for asked, seen in excerpts.items())
     )
     return answer if unchanged else None
 
@@ -116,7 +155,8 @@ def remember(folder: str, key: str, inputs: Inputs, answer: object) -> None:
     key = _full_key(key)
     paths = {path: seen for path, seen in inputs.files.items() if seen}
     absent = [os.fsencode(path) for path, seen in inputs.files.items() if not seen]
-    body = marshal.dumps((key, inputs.variables, paths, absent, inputs.listings, answer))  # type: ignore[arg-type]
+    watched = inputs.variables, paths, absent, inputs.listings, inputs.excerpts
+    body = marshal.dumps((key, *watched, answer))  # type: ignore[arg-type]
     with libraries.contextlib.suppress(OSError):
         entries = files.private_directory(os.path.join(folder, ENTRIES))
         if len(names := os.listdir(entries)) >= MAX_ENTRIES:

@@ -80,7 +80,7 @@ def _work_out(program: str, chdir: str, key: str, may_download: bool) -> Decisio
     catalogue.watch_sources(inputs := cache.Inputs())
     if os.path.realpath(chdir or ".") != os.path.abspath(chdir or "."):
         inputs.exists(os.path.abspath(chdir))  # a link can be pointed elsewhere
-    chosen, problems = settings.load(chdir or ".", inputs, catalogue.ids())
+    chosen, problems = settings.load(chdir or ".", inputs, catalogue.ids)
     choice = resolve.Resolver(program, chdir, chosen, inputs, may_download).resolve()
     data = os.path.join(os.path.abspath(chdir), inputs.getenv("TF_DATA_DIR") or ".terraform")
     dormant = catalogue.dormant(data, inputs)

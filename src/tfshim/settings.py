@@ -66,7 +66,7 @@ def _usual(directory: Callable[..., str]) -> str:
 
 
 def load(
-    directory: str, inputs: cache.Inputs, fix_ids: Collection[str]
+    directory: str, inputs: cache.Inputs, fix_ids: Callable[[], Collection[str]]
 ) -> tuple[Settings, list[str]]:
     """The settings for `directory`, and what is wrong with the names in them."""
     values: dict[str, Any] = {}
@@ -99,9 +99,12 @@ def _misspelt_variables() -> list[str]:
     ]
 
 
-def _bad_items(source: str, key: str, items: tuple[str, ...], ids: Collection[str]) -> list[str]:
+def _bad_items(
+    source: str, key: str, items: tuple[str, ...], fix_ids: Callable[[], Collection[str]]
+) -> list[str]:
     if key == "disable":
-        return [_unknown(source, "fix", n, ("all", *ids)) for n in items if n not in ("all", *ids)]
+        ids = ("all", *fix_ids())
+        return [_unknown(source, "fix", name, ids) for name in items if name not in ids]
     return [
         f"{source}: {item!r} in protect can match nothing. Give a type, an address or a module."
         for item in items
@@ -111,7 +114,7 @@ def _bad_items(source: str, key: str, items: tuple[str, ...], ids: Collection[st
 
 def personal() -> Settings:
     """The settings that belong to no project."""
-    return load("", cache.Inputs(), ())[0]
+    return load("", cache.Inputs(), tuple)[0]
 
 
 def user_file(inputs: cache.Inputs) -> str:

@@ -61,7 +61,7 @@ class Check(ProjectCommand):
         return Refusal.status if judged.refused else 0
 
     def _without_a_binary(self) -> Call:
-        chosen, problems = settings.load(".", cache.Inputs(), catalogue.ids())
+        chosen, problems = settings.load(".", cache.Inputs(), catalogue.ids)
         _check_the_names(problems)
         return Call(Binary("", TOFU if self.tofu else TERRAFORM), chosen, Invocation())
 

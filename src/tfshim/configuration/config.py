@@ -4,7 +4,7 @@ import functools
 import itertools
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from tfshim import cache, files
@@ -74,11 +74,18 @@ def descend(call: Call, names: Sequence[str]) -> list[Module]:
 
 def tree(call: Call, containing: str = "") -> Iterator[tuple[tuple[str, ...], Module]]:
     """The root and every module below it that can be found, each with its path of calls."""
-    waiting: list[tuple[tuple[str, ...], tuple[str, ...]]] = [((), (call.config_directory,))]
+    places = call.config_directory, call.directory, call.data_directory
+    return walk(*places, lambda folder: load(folder, call.binary.product, containing))
+
+
+def walk(
+    root: str, working: str, data: str, load: Callable[[str], Module]
+) -> Iterator[tuple[tuple[str, ...], Module]]:
+    waiting: list[tuple[tuple[str, ...], tuple[str, ...]]] = [((), (root,))]
     for names, folders in itertools.islice(waiting, MAX_MODULES):
-        yield names, (module := load(folders[-1], call.binary.product, containing))
-        for path in ((*names, *block.labels[:1]) for block in module.all("module") if block.labels):
-            found = source_directory(module, path, call.directory, call.data_directory)
+        yield names, (module := load(folders[-1]))
+        for path in ((*names, block.labels[0]) for block in module.all("module") if block.labels):
+            found = source_directory(module, path, working, data)
             if (
                 found and found not in folders
             ):  # a module that calls itself is Terraform's to reject

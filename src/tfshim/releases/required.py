@@ -10,7 +10,6 @@ from tfshim.configuration import config
 from tfshim.configuration.syntax import Block
 from tfshim.releases import constraints
 
-MAX_MODULES = 1000
 _WORDS = "required_version|compatible_with"
 
 
@@ -18,7 +17,7 @@ def of_root(
     directory: str, product: str, inputs: Inputs, version: str = ""
 ) -> "constraints.SpecifierSet | None":
     """As the release `version` reads it. Quick: it parses only the files that may have one."""
-    _watch(directory, inputs)
+    inputs.mentions(directory, config.SUFFIXES, _WORDS)
     return _combined([config.load(directory, product, _WORDS)], product, version)
 
 
@@ -28,23 +27,14 @@ def with_modules(
     """Those of the local and the installed modules too."""
     data = os.path.join(directory, inputs.getenv("TF_DATA_DIR") or ".terraform")
     inputs.exists(os.path.join(data, "modules", "modules.json"))
-    modules: dict[str, config.Module] = {}
-    waiting: list[tuple[str, tuple[str, ...]]] = [(directory, ())]
-    while waiting and len(modules) < MAX_MODULES:
-        folder, names = waiting.pop()
-        if (folder := os.path.realpath(folder)) not in modules:
-            _watch(folder, inputs)
-            modules[folder] = module = config.load(folder, product)
-            for block in module.all("module"):
-                path = (*names, *block.labels)
-                if found := config.source_directory(module, path, directory, data):
-                    waiting.append((found, path))
-    return _combined(list(modules.values()), product, version)
 
+    def load(folder: str) -> config.Module:
+        for name in inputs.listdir(folder, config.SUFFIXES):
+            inputs.exists(os.path.join(folder, name))
+        return config.load(folder, product, f"module|{_WORDS}")
 
-def _watch(directory: str, inputs: Inputs) -> None:
-    for name in inputs.listdir(directory, config.SUFFIXES):
-        inputs.exists(os.path.join(directory, name))
+    modules = [module for _, module in config.walk(directory, directory, data, load)]
+    return _combined(modules, product, version)
 
 
 def _combined(
