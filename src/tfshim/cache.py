@@ -92,7 +92,8 @@ def _excerpt(path: str, words: str) -> int:
     return _checksum(data[start:end] if plain and data[:end].rstrip().endswith(b'"') else data)
 
 
-def _still_mention(folder: str, suffixes: tuple[str, ...], words: str, seen: _Excerpts) -> bool:
+def _still_mention(asked: tuple[str, tuple[str, ...], str], seen: _Excerpts) -> bool:
+    folder, suffixes, words = asked
     for name in listing(folder, suffixes):
         signature, excerpt = seen.pop(path := os.path.join(folder, name), (None, 0))
         if file_signature(path) != signature and _excerpt(path, words) != excerpt:
@@ -145,7 +146,7 @@ def recall(folder: str, key: str) -> object:
         # Most of the files are absent, and `access` finds that out without an exception.
         and not any(map(os.access, absent, [os.F_OK] * len(absent)))
         and all(listing(*asked) == seen for asked, seen in listings.items())
-        and all(_still_mention(*asked, seen) for asked, seen in excerpts.items())
+        and all(_still_mention(asked, seen) for asked, seen in excerpts.items())
     )
     return answer if unchanged else None
 
