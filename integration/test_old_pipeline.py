@@ -71,7 +71,7 @@ def test_the_mistakes_of_todays_scripts_still_fail(on, line):
 
 @pytest.mark.parametrize(
     ("line", "advice"),
-    [("plan infra", "-chdir=infra"), ("import -provider=a.b a.b c", "provider =")],
+    [("plan infra", "configuration of its own"), ("import -provider=a.b a.b c", "provider =")],
 )
 def test_what_has_no_equivalent_is_refused(on, line, advice):
     project = on("1.3.9").write({"main.tf": VARIABLE, "infra/main.tf": ""})

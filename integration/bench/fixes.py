@@ -1,5 +1,7 @@
 """Each fix at work, with a binary that only replays, against the same floor"""
 
+import shutil
+
 from integration.bench.timing import Idle, against, command, heading, medians, row
 from tests.builders import state_of
 from tests.sandbox import ASK
@@ -15,6 +17,9 @@ NO_TARGET = fails("x\n\nCannot move to t.b[0]: t.b does not exist in the current
 WHOLE = '[ "$2" != t.r0 ] || { ' + fails("x\n\nthe target must also be a whole resource") + "; }"
 LEFTOVER = fails("leftover module module.m in state that should have been removed; this is a bug")
 OUTPUT = """echo '{"o": {"sensitive": false, "value": "x"}}'"""
+NO_PLUGIN = fails("x\n\nprovider h/hashicorp/null was not found in any of the search locations")
+ONLY_OUTPUTS = "echo; echo 'Changes to Outputs:'; exit 2"
+MAP = 'variable "m" {\n  default = { d = 0 }\n}\n'
 OLD, OFF = {"TFSHIM_WRITTEN_FOR": "0.11"}, {"TFSHIM_GUARD": "off"}
 # Fix -> release, arguments, what the binary does, and the environment.
 SCENARIOS = {
@@ -37,6 +42,12 @@ SCENARIOS = {
     "errored-state": ("1.15.5", "destroy", {"errored.tfstate": state_of("t.x")}, {}),
     "file-encoding": ("1.15.5", "plan -var-file=v", {"v": "a = 1".encode("utf-16")}, {}),
     "first-plan-twice": ("0.13.7", "apply p", {"p": "PK"}, {}),
+    "flat-plugin-dir": (
+        "1.15.5",
+        "init -plugin-dir=.",
+        {"terraform-provider-null_v1.0.0": "", "init": f'[ "$2" ] || {{ {NO_PLUGIN}; }}'},
+        {},
+    ),
     "force-copy": ("1.15.5", "init -force-copy", {}, {}),
     "git-bash-path": (
         "1.15.5",
@@ -48,8 +59,13 @@ SCENARIOS = {
     "kept-quotes": ("1.15.5", "plan -out='p'", {}, {}),
     "known-errors": ("1.15.5", "plan", {"plan": fails("Lock Info: ID: a Path: b")}, {}),
     "leftover-module": ("0.12.19", "apply", {"apply": LEFTOVER}, OFF),
+    "legacy-defaults": ("1.15.5", "apply", {}, OFF | {"TFSHIM_WRITTEN_FOR": "0.10"}),
+    "legacy-maps": ("1.15.5", "plan -var m={a=1}", {"m.tf": MAP}, OLD),
     "legacy-output": ("1.15.5", "output o", {"output": OUTPUT}, OLD),
+    "legacy-plan-status": ("1.15.5", "plan -detailed-exitcode", {"plan": ONLY_OUTPUTS}, OLD),
     "legacy-providers": ("1.15.5", "init", {"init": fails("Invalid legacy provider address")}, {}),
+    "legacy-show": ("1.15.5", "show", {"show": """echo '{"values": {}}'"""}, OLD),
+    "legacy-state-list": ("1.15.5", "state list", {"state": "echo 't.a[0]'"}, OLD),
     "legacy-state-rm": (
         "1.15.5",
         "state rm t.x",
@@ -58,6 +74,7 @@ SCENARIOS = {
     ),
     "legacy-taint": ("1.15.5", "taint t.r0.0", {}, {}),
     "legacy-vars": ("1.15.5", "plan -var x=1", {}, OLD),
+    "legacy-wording": ("1.15.5", "state pull", {"state": "echo {}"}, OLD),
     "moves-hint": ("1.15.5", "plan", {"plan": GONE}, {}),
     "newer-state": (
         "0.13.7",
@@ -77,6 +94,7 @@ SCENARIOS = {
     "state-mv-source": ("1.15.5", "state mv t.r0 t.b[0]", {"state": WHOLE}, {}),
     "state-mv-target": ("0.12.17", 'state mv t.r0["1"] t.b[0]', {"state": NO_TARGET}, {}),
     "state-stamp": ("1.15.5", "taint t.r0", {}, {}),
+    "stray-copies": ("1.15.5", "fmt", {"fmt": ": > .tfshim-copies.lock"}, {}),
     "var-quotes": ("1.15.5", "plan -var l=[a,b]", {}, {}),
 }
 # Real Terraform does most of their work, so the other suites time them.
@@ -103,3 +121,26 @@ def main(root):
             floor, seconds = medians([box.floor, job], 5, lambda b=box, s=start: b.write(s))
             cells.append(against(seconds, floor))
         row(f"`{fix_id}`", *cells)
+    print()
+    _directory_operand(root)
+
+
+def _directory_operand(root):
+    """`plan DIR`, against the shim's `plan` inside DIR. Every file has a path to be edited."""
+    resource = 'resource "t" "r{}_{}" {{\n  source = "${{path.module}}/a"\n  size   = 1\n}}\n\n'
+    heading("Files of 50 lines", "`plan` in DIR", "`plan DIR`", "Added")
+    for count in (1, 50, 100, 500):
+        box = Idle(root / f"operand-{count}", "1.15.5")
+        texts = ("".join(resource.format(n, r) for r in range(10)) for n in range(count))
+        box.write({f"d/{n}.tf": text for n, text in enumerate(texts)})
+        box.write({"d/0_module.tf": 'module "m" {\n  source = "./m"\n}\n', "d/m/main.tf": ""})
+        inside = Idle(root / f"inside-{count}", "1.15.5")
+        shutil.copytree(box.dir / "d", inside.dir, dirs_exist_ok=True)
+        jobs = [command(inside, inside.shim_path, "plan"), command(box, box.shim_path, "plan", "d")]
+        plain, seconds = medians(jobs, 15)
+        row(
+            count,
+            f"{plain * 1000:.0f} ms",
+            against(seconds, plain),
+            f"{(seconds - plain) * 1000:.0f} ms",
+        )

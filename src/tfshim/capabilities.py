@@ -26,10 +26,12 @@ LEAVES_EMPTY_MODULES = Since("0.12.19")  # terraform/eval_state.go; gone again i
 # The command line.
 CHDIR = Since("0.14")  # main.go
 NO_DIRECTORY_OPERAND = Since("0.15")  # command/command.go
+INIT_TAKES_A_DIRECTORY = Since("0.10")  # command/init.go, where the operand was a source to copy
 MIGRATE_STATE_FLAG = Since("0.15.4")  # internal/command/init.go
 REJECTS_UNUSED_BACKUP_FLAGS = Since("1.1")  # internal/command/state_mv.go
 VARIABLES_FOR_EVERY_COMMAND = Since("1.15", tofu="1.8")  # internal/command/state_pull.go
 VARIABLES_IN_BACKEND = Since(None, tofu="1.8")  # OpenTofu's internal/configs/static_evaluator.go
+CHECKS_AUTOMATIC_VARIABLES = Since(None, tofu="1.11")  # OpenTofu's internal/tofu/context_apply.go
 
 # The language, and what came with it: typed values, state format 4, zipped plans, `show -json`.
 HCL2 = Since("0.12")  # command/show.go, states/statefile/version4.go
@@ -49,6 +51,13 @@ SHOWS_PLANS_OF_ANY_STATE = Since("1.1")  # internal/command/show.go
 # What scripts read.
 NO_OUTPUTS_IS_A_WARNING = Since("0.12.14")  # command/output.go
 QUOTED_OUTPUT = Since("0.14")  # command/output.go
+QUOTED_CONSOLE = Since("0.14")  # repl/format.go
+REWORDED_EMPTY_PLAN = Since("0.15.4")  # internal/command/views/plan.go
+SENSITIVE_VARIABLES = Since("0.14")  # configs/named_values.go
+JSON_HAS_EVERY_MODULE = Since("0.15")  # command/jsonstate/state.go
+PLAN_JSON_MARKS_EVERY_SECRET = Since("0.15.2")  # command/jsonplan/plan.go
+STATE_JSON_MARKS_EVERY_SECRET = Since("1.4.6")  # internal/command/jsonstate/state.go
+SIMPLIFIED_GRAPH = Since("1.7", tofu=None)  # internal/command/graph.go
 EVENT_FORMAT = "1.0"  # of -json, as far as the shim's own events use it
 
 BUILT_FOR_APPLE_SILICON = Since("1.0.2")  # CHANGELOG.md

@@ -15,16 +15,22 @@ REWRITES = (
     *("var-quotes", "legacy-taint", "address-quotes"),
     # Then the operands, which are whole by now.
     *("directory-operand", "plan-of-a-plan", "git-bash-path", "legacy-vars"),
+    # What a command does by default depends on its operands.
+    "legacy-defaults",
     # Last those that open the files that the command line names. Encodings come before contents.
-    *("file-encoding", "saved-plan-state", "saved-plan-vars", "force-copy"),
+    *("file-encoding", "saved-plan-state", "saved-plan-vars", "legacy-maps", "force-copy"),
 )
 # From the outside in. The backup stands outside them all, and the guard inside them all.
 WRAPPERS = (
+    # Every other one runs Terraform on the right files, and sees those under their own names.
+    *("stray-copies", "directory-operand"),
     # These prepare a run, or look at how it ended in the end, after any second try.
     *("file-encoding", "saved-plan-state", "errored-state", "cancelled-apply"),
-    *("plan-ignores-errors", "legacy-output", "legacy-state-rm"),
+    *("plan-ignores-errors", "legacy-output", "legacy-show", "legacy-state-list"),
+    *("legacy-wording", "legacy-plan-status", "legacy-state-rm"),
     # These mend a failure, and may run the command again.
-    *("import-stale-state", "target-stale-state", "leftover-module", "init-retry", "push-force"),
+    *("import-stale-state", "target-stale-state", "leftover-module", "flat-plugin-dir"),
+    *("init-retry", "push-force"),
     # A source that was corrected may then meet the fault in the target.
     *("state-mv-source", "state-mv-target"),
 )

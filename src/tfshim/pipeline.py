@@ -1,6 +1,7 @@
 """The way of one invocation, from top to bottom."""
 
 import functools
+from contextlib import ExitStack
 
 from tfshim import catalogue, handover, notes, prescan, route, scratch
 from tfshim.backups import step as backups
@@ -16,20 +17,23 @@ _STREAMING = (*prescan.APPLYING, "plan", "refresh")
 
 
 def invoke(program: str, args: list[str], home: str) -> int:
-    found = route.find(program, args, home, may_download=True)
-    _announce(found)
-    try:
-        return _follow(found)
-    except Refusal as refusal:
-        if found.call.invocation.enabled("-json") and found.call.invocation.command in _STREAMING:
-            events.refusal(found.call.binary, refusal)
-        raise
+    with ExitStack() as running:
+        found = route.find(program, args, home, running)
+        _announce(found)
+        try:
+            return _follow(found)
+        except Refusal as refusal:
+            invocation = found.call.invocation
+            if invocation.enabled("-json") and invocation.command in _STREAMING:
+                events.refusal(found.call.binary, refusal)
+            raise
 
 
 def _follow(found: route.Route) -> int:
     found.refuse()
     call, explainers = found.call, [fix for fix in found.fixes if fix.explain]
-    if not (found.guarded or found.backed_up or found.wrappers or explainers or scratch.in_use()):
+    to_clear = scratch.in_use() or (call.borrowed and call.borrowed.copies)
+    if not (found.guarded or found.backed_up or found.wrappers or explainers or to_clear):
         interrupts.restore_ignored()
         handover.become(call.binary.path, *call.command_line())
 

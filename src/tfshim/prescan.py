@@ -1,14 +1,20 @@
 """What can be told from the arguments without parsing them. The launcher imports this."""
 
+import os
+
 ANY_COMMAND = "*"
 DAMAGED = "damaged"
+NAMES_A_DIRECTORY = "names a directory"
+# The traces of a command that named a directory. The first is beside its copies while they exist,
+# and the second stays in the data directory.
+COPIES_LOCK, DIRECTORY_RECORD = ".tfshim-copies.lock", "tfshim-directory.json"
 GROUPS = ("state", "workspace", "env", "providers", "metadata", "stacks")
 STATE_EDITS = ("state mv", "state rm", "state push", "state replace-provider")
 WRITING = ("apply", "destroy", "refresh", "import", "taint", "untaint", *STATE_EDITS)
 APPLYING = ("apply", "destroy")
 RENAMING = ("state mv", "state rm", "refresh")  # these too can take an object from `protect`
 BACKED_UP = (*WRITING, "init", "workspace delete", "env delete")
-# For each command and fix, the flags that wake it, or DAMAGED. With none, it is always awake.
+# For each command and fix, the flags or signs that wake it. With none, it is always awake.
 Triggers = dict[str, dict[str, tuple[str, ...]]]
 _SUSPECT = frozenset("[]{}'\"\\`")
 
@@ -43,7 +49,7 @@ def variables(command: str) -> tuple[str, str]:
 
 def woken(triggers: Triggers, command: str, args: list[str]) -> list[str]:
     """The ids of the fixes that have to look at this command line."""
-    seen = _flags(args)
+    seen = _flags(args) | _signs(args)
     candidates = triggers.get(ANY_COMMAND, {}) | triggers.get(command, {})
     return [fix for fix, flags in candidates.items() if not flags or not seen.isdisjoint(flags)]
 
@@ -53,6 +59,17 @@ def _flags(args: list[str]) -> set[str]:
     found = {"-" + arg.lstrip("-").partition("=")[0] for arg in args if arg.startswith("-")}
     if any(map(_looks_damaged, args)):
         found.add(DAMAGED)
+    return found
+
+
+def _signs(args: list[str]) -> set[str]:
+    """What a look at the working directory adds."""
+    folder, data = chdir(args), os.environ.get("TF_DATA_DIR") or ".terraform"
+    traces = {COPIES_LOCK: "", DIRECTORY_RECORD: data}
+    found = {name for name, at in traces.items() if os.path.lexists(os.path.join(folder, at, name))}
+    words = (arg for arg in args[locate_command(args)[1] :] if arg and arg[0] != "-")
+    if any(os.path.isdir(os.path.join(folder, word)) for word in words):
+        found.add(NAMES_A_DIRECTORY)
     return found
 
 

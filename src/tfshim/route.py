@@ -2,15 +2,17 @@
 
 import os
 from collections.abc import Callable
+from contextlib import ExitStack
 from typing import NamedTuple, TypeVar
 
-from tfshim import catalogue, notes, prescan
+from tfshim import cache, catalogue, files, notes, prescan, settings
 from tfshim.backups import step as backups
 from tfshim.decision import Decision, decide
 from tfshim.errors import Refusal, describe
 from tfshim.fixes import Fix
 from tfshim.guard import step as guard
 from tfshim.invocation.parse import Invocation, parse
+from tfshim.legacy import copies
 from tfshim.process.call import Call
 
 T = TypeVar("T")
@@ -35,8 +37,12 @@ class Route(NamedTuple):
                 fix.refuse(self.call)
 
 
-def find(program: str, args: list[str], home: str = "", may_download: bool = False) -> Route:
-    """Locate, parse and rewrite: the stages that change nothing."""
+def find(program: str, args: list[str], home: str = "", running: ExitStack | None = None) -> Route:
+    """Locate, parse and rewrite. This changes nothing, unless it is for a real run.
+
+    A real run may download its binary, and `running` holds what has to be cleared after it.
+    """
+    may_download = running is not None
     decision = decide(program, args, home, may_download)
     try:
         call = decision.call(parse(args, os.environ))
@@ -48,10 +54,15 @@ def find(program: str, args: list[str], home: str = "", may_download: bool = Fal
     while fix := next((f for f in decision.awake(call.invocation) if f.id in waiting), None):
         waiting.remove(fix.id)
         if fix.rewrite and (rewrite := optional(fix, fix.rewrite, call)):
-            before, (call, rewrites[fix.id]) = call.invocation, rewrite
-            if call.invocation.chdir != before.chdir:
+            before, call = call, rewrite.call
+            if rewrite.reason:
+                rewrites[fix.id] = rewrite.reason
+            if running and call.borrowed != before.borrowed:  # later rewrites may ask Terraform
+                running.enter_context(copies.placed(call))
+            if call.invocation.chdir != before.invocation.chdir:
                 decision = decide(program, call.invocation.argv, home, may_download)
                 call = call._replace(binary=decision.binary, settings=decision.settings)
+    decision, call = _protecting(decision, call)
     # If a fix that may refuse cannot tell whether it applies, nothing may run.
     awake = decision.awake(call.invocation)
     fixes = tuple(f for f in awake if (f.when(call) if f.refuse else optional(f, f.when, call)))
@@ -59,6 +70,24 @@ def find(program: str, args: list[str], home: str = "", may_download: bool = Fal
     backed_up = command in prescan.BACKED_UP and optional(catalogue.BACKUP, backups.applies, call)
     guarded = command in (*prescan.APPLYING, *prescan.RENAMING) and guard.applies(call)
     return Route(decision, call, rewrites, fixes, bool(backed_up), guarded)
+
+
+def _protecting(decision: Decision, call: Call) -> tuple[Decision, Call]:
+    """A `protect` beside the configuration also holds for a command that runs somewhere else."""
+    judged = call.invocation.command in ("plan", *prescan.WRITING)
+    if not judged or call.config_directory == call.directory or not _has_other_settings(call):
+        return decision, call
+    there, problems = settings.load(call.config_directory, cache.Inputs(), catalogue.ids())
+    protect = tuple(dict.fromkeys(call.settings.protect + there.protect))
+    decision = decision._replace(problems=list(dict.fromkeys(decision.problems + problems)))
+    return decision, call._replace(settings=call.settings._replace(protect=protect))
+
+
+def _has_other_settings(call: Call) -> bool:
+    ways = (call.config_directory, os.path.realpath(call.config_directory))
+    folders = {folder for way in ways for folder in files.upwards(way)}
+    unseen = folders.difference(files.upwards(call.directory))
+    return any(os.path.exists(os.path.join(folder, settings.PROJECT_FILE)) for folder in unseen)
 
 
 def optional(fix: Fix, stage: Callable[..., T], *args: object) -> T | None:

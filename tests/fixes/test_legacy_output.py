@@ -45,6 +45,46 @@ def test_printed_as_before(case, written_for, arguments, printed):
     assert output.wrapped() == Ended(0, [], [note], printed + "\n")
 
 
+SECRET = {"o": {"value": 7, "sensitive": False}, "p": {"value": "x", "sensitive": True}}
+
+
+@pytest.mark.parametrize(
+    ("written_for", "more"),
+    [("0.13", ""), ("0.11", ", but with p hidden as sensitive. Use `output NAME`")],
+)
+def test_a_list_of_them_hides_what_is_sensitive(case, written_for, more):
+    shown = {"output -json": {"stdout": json.dumps(SECRET)}}
+    note = f"printed the outputs as Terraform {written_for} did{more}"
+    assert case(NEW, "output", {}, shown, TFSHIM_WRITTEN_FOR=written_for).wrapped() == Ended(
+        0, [], [note], "o = 7\np = <sensitive>\n"
+    )
+
+
+@pytest.mark.parametrize(("written_for", "status"), [("0.11", 1), ("0.13", 0)])
+def test_no_outputs_at_all(case, written_for, status):
+    empty = case(
+        NEW, "output", {}, {"output -json": {"stdout": "{}"}}, TFSHIM_WRITTEN_FOR=written_for
+    )
+    assert empty.wrapped() == Ended(status, [], ["the state has no outputs."])
+
+
+ENDING = 'Apply complete!\n\nOutputs:\n\no = "7"\n'
+
+
+@pytest.mark.parametrize(
+    ("answer", "printed", "note"),
+    [
+        ({"stdout": json.dumps(SECRET)}, "o = 7\np = <sensitive>\n", "printed the outputs as"),
+        ({"exit": 1}, 'o = "7"\n', "cannot read the outputs"),
+    ],
+)
+def test_the_end_of_an_apply(case, answer, printed, note):
+    apply = case(NEW, "apply", {}, {"output -json": answer}, TFSHIM_WRITTEN_FOR="0.12")
+    ended = apply.wrapped(ran(stdout=ENDING))
+    assert ended.stdout == "Apply complete!\n\nOutputs:\n\n" + printed
+    assert [line[: len(note)] for line in ended.stderr] == [note]
+
+
 @pytest.mark.parametrize(
     ("written_for", "outputs", "status"),
     [("0.13", OUTPUTS, 1), ("0.13", {}, 0), ("0.12.13", {}, 1)],
@@ -60,7 +100,9 @@ def test_a_missing_output(case, written_for, outputs, status):
 @pytest.mark.parametrize(
     ("version", "written_for", "line", "answers"),
     [
-        (NEW, "0.11", "output", SHOWN),
+        (NEW, "0.11", "output s n", SHOWN),
+        (NEW, "0.11", "apply -json", SHOWN),
+        ("0.13.7", "0.12", "apply", SHOWN),
         (NEW, "0.11", "output -raw s", SHOWN),
         (NEW, "0.11", "output s", {"output -json": {"exit": 1}}),
         (NEW, "0.12", "output -json s", SHOWN),

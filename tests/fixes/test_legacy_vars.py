@@ -19,9 +19,26 @@ def test_mended(case, arrived, meant, names):
 
 
 @pytest.mark.parametrize(
+    ("arrived", "meant"),
+    [('known="a b"', "known=a b"), ('known = "a\\"b"', 'known=a"b'), (" known =a", "known=a")],
+)
+def test_read_as_a_line_of_a_file(case, arrived, meant):
+    read = case(NEW, f"plan│-var│{arrived}", FILES, TFSHIM_WRITTEN_FOR="0.11")
+    assert read.rewritten == (["plan", "-var", meant], "read known as Terraform 0.11 did")
+
+
+def test_a_variable_file_in_the_home_directory(case, here):
+    typed = case(NEW, "plan -var-file=~/v", FILES, TFSHIM_WRITTEN_FOR="0.11").typed
+    assert typed == ["plan", f"-var-file={here.home}/v"]
+
+
+@pytest.mark.parametrize(
     ("version", "written_for", "line", "files"),
     [
         (NEW, "0.11", "plan -var known=1", FILES),
+        (NEW, "0.11", 'plan -var known=a"b"', FILES),
+        (NEW, "0.11", 'plan -var any="a"', {"main.tf": 'variable "any" {\n  type = any\n}\n'}),
+        (NEW, "0.12", 'plan -var known="a"', FILES),
         (NEW, "0.11", "plan -var no-value", FILES),
         (NEW, "0.11", "plan -var known=1 -out=a=b", FILES),
         (NEW, "0.11", "plan -var a=1", FILES | {"broken.tf": 'variable "b" {{'}),

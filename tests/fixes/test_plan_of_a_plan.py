@@ -20,6 +20,11 @@ def test_mended(case, arrived, meant):
     )
 
 
+def test_a_graph_of_a_plan(case):
+    expected = ["graph", "-draw-cycles", "-plan=p"], "`graph FILE` is `graph -plan=FILE` now"
+    assert case("0.15.0", "graph -draw-cycles p", FILES).rewritten == expected
+
+
 @pytest.mark.parametrize("line", ["plan -detailed-exitcode p", "plan -out=q p"])
 def test_refused(case, line):
     expected = "`plan` takes no saved plan now. Use `show FILE`, without these flags."
@@ -33,6 +38,8 @@ def test_refused(case, line):
         (NEW, "plan notes"),
         (NEW, "plan p old"),
         (NEW, "apply p"),
+        (NEW, "graph notes"),
+        ("0.14.11", "graph p"),
         ("0.12.31", "plan infra"),
         ("0.11.14", "plan old"),
     ],

@@ -1,33 +1,57 @@
-"""0.11 ignored a `-var` that nothing declares. Later releases stop, which catches typos."""
+"""0.11 ignored a `-var` that nothing declares. Later releases stop, which catches typos.
+
+0.11 also read `-var 'name = "text"'` as a line of a variable file, where the quotes now become
+part of the value, and it expanded the `~` in `-var-file=~/name`.
+"""
+
+import os
 
 from tfshim import notes
 from tfshim.configuration import config
 from tfshim.fixes import EVERY_RELEASE, OLD_SCRIPTS, WRITTEN_FOR, Call, Fix, Rewrite, on, rewritten
-from tfshim.invocation.parse import Flag
+from tfshim.invocation.parse import VARIABLE_FLAGS
+from tfshim.legacy import relocation
 
 
 def rewrite(call: Call) -> Rewrite | None:
     root = config.root(call)
     if root.unread or not root.blocks:
         return None
-
-    def undeclared(given: Flag) -> str:
-        name, equals, _ = (given.value or "").partition("=")
-        return name if given.name == "-var" and equals and not root.find("variable", name) else ""
-
-    flags = call.invocation.flags
-    new = call.invocation._replace(flags=tuple(given for given in flags if not undeclared(given)))
-    names = notes.listed(filter(None, map(undeclared, flags)))
-    return rewritten(call, new, f"dropped -var {names}, which the configuration does not declare")
+    flags, undeclared, respelt = [], [], []
+    for given in call.invocation.flags:
+        value = new = given.value or ""
+        name, equals, text = value.partition("=")
+        if given.name == "-var" and equals:
+            if not (block := root.find("variable", name := name.strip())):
+                undeclared.append(name)
+                continue
+            # With any other type Terraform itself reads the value as HCL.
+            kind = block.attributes.get("type")
+            literal = not kind or (kind.text or kind.source) in ("string", "number", "bool")
+            bare = relocation.plain_text(text.strip()) if literal else None
+            new = f"{name}={text if bare is None else bare}"
+        elif given.name == "-var-file" and value.startswith("~/"):
+            name, new = given.name, os.path.expanduser(value)
+        respelt += [name] * (new != value)
+        flags.append(given if new == value else given.with_value(new))
+    said = []
+    if undeclared:
+        said.append(
+            f"dropped -var {notes.listed(undeclared)}, which the configuration does not declare"
+        )
+    if respelt:
+        said.append(f"read {notes.listed(respelt)} as Terraform 0.11 did")
+    return rewritten(call, call.invocation._replace(flags=tuple(flags)), "; ".join(said))
 
 
 FIX = Fix(
     id="legacy-vars",
     kind=OLD_SCRIPTS,
-    summary='With `written_for = "0.11"`: tolerates an undeclared `-var`.',
+    summary='With `written_for = "0.11"`: reads `-var` as it did, and drops an undeclared one.',
     versions=EVERY_RELEASE | {"terraform": ">=0.12", WRITTEN_FOR: "<0.12"},
     commands=on(
-        "plan", "apply", "destroy", "refresh", "import", "console", "validate", only_with=("-var",)
+        *("plan", "apply", "destroy", "refresh", "import", "console", "validate"),
+        only_with=VARIABLE_FLAGS,
     ),
     rewrite=rewrite,
 )

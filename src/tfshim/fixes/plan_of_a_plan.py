@@ -1,8 +1,12 @@
-"""Up to 0.11, `plan FILE` printed a saved plan. That is `show FILE` now."""
+"""Up to 0.11, `plan FILE` printed a saved plan. That is `show FILE` now.
 
+Up to 0.14, `graph FILE` drew one. That is `graph -plan=FILE` now.
+"""
+
+from tfshim.capabilities import NO_DIRECTORY_OPERAND
 from tfshim.errors import Refusal
 from tfshim.fixes import EVERY_RELEASE, OLD_SCRIPTS, Call, Fix, Rewrite, on, rewritten
-from tfshim.invocation.parse import LOCK_FLAGS
+from tfshim.invocation.parse import LOCK_FLAGS, flag
 from tfshim.plans import planfile
 
 ID = "plan-of-a-plan"
@@ -15,6 +19,11 @@ def _given_a_plan(call: Call) -> bool:
 
 
 def rewrite(call: Call) -> Rewrite | None:
+    if call.invocation.command == "graph":
+        if not (call.binary.has(NO_DIRECTORY_OPERAND) and _given_a_plan(call)):
+            return None
+        named = call.invocation.with_operands().adding(flag("-plan", *call.invocation.operands))
+        return rewritten(call, named, "`graph FILE` is `graph -plan=FILE` now")
     plain = call.invocation.without("-input", *LOCK_FLAGS, "-refresh")
     if plain.without("-no-color").flags or not _given_a_plan(call):
         return None
@@ -22,16 +31,16 @@ def rewrite(call: Call) -> Rewrite | None:
 
 
 def refuse(call: Call) -> None:
-    if _given_a_plan(call):
+    if call.invocation.command == "plan" and _given_a_plan(call):
         raise Refusal(ID, "`plan` takes no saved plan now. Use `show FILE`, without these flags.")
 
 
 FIX = Fix(
     id=ID,
     kind=OLD_SCRIPTS,
-    summary="Turns `plan FILE` into `show FILE`.",
+    summary="Turns `plan FILE` into `show FILE`, and gives `graph FILE` its flag.",
     versions=EVERY_RELEASE | {"terraform": ">=0.12"},
-    commands=on("plan"),
+    commands=on("plan", "graph"),
     rewrite=rewrite,
     refuse=refuse,
 )

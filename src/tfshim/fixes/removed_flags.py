@@ -5,14 +5,14 @@ from typing import NamedTuple
 from tfshim.capabilities import REJECTS_UNUSED_BACKUP_FLAGS, Since
 from tfshim.configuration import backend
 from tfshim.errors import Refusal
-from tfshim.fixes import EVERY_RELEASE, OLD_SCRIPTS, Call, Fix, Rewrite, on
-from tfshim.invocation.parse import Flag, Invocation, flag
+from tfshim.fixes import EVERY_RELEASE, OLD_SCRIPTS, Call, Fix, Rewrite
+from tfshim.invocation.parse import VARIABLE_FLAGS, Flag, Invocation, flag
 
 ID = "removed-flags"
 
 
 class Removal(NamedTuple):
-    commands: str
+    commands: str  # divided by commas
     name: str
     gone: str  # from this release of Terraform on, and in every OpenTofu
     back: Since = Since(None, tofu=None)  # the releases that have it again
@@ -23,12 +23,25 @@ class Removal(NamedTuple):
 
 
 _OFF = ("false", "0", "f", "F", "False", "FALSE")
+# 0.11 took the flags of `plan` on these too, where they did nothing.
+_WITH_VARIABLES_AGAIN = "taint,providers,state mv,state rm,state pull,state push"
+_WITHOUT_VARIABLES = "untaint,force-unlock,state list,state show," + ",".join(
+    f"{group} {verb}"
+    for group in ("workspace", "env")
+    for verb in ("list", "new", "select", "delete")
+)
 # The first row that fits a flag is the one that counts.
 REMOVALS = (
-    Removal("plan show", "-module-depth", "0.12"),
-    Removal("plan apply destroy refresh import validate", "-shadow", "0.12"),
+    Removal("plan,show", "-module-depth", "0.12"),
+    Removal("plan,apply,destroy,refresh,import,validate", "-shadow", "0.12"),
     Removal("validate", "-check-variables", "0.12", values=_OFF),
     Removal("validate", "-check-variables", "0.12", advice="Only `plan` checks variables now."),
+    Removal(f"validate,{_WITH_VARIABLES_AGAIN},{_WITHOUT_VARIABLES}", "-input", "0.12"),
+    *(
+        Removal(commands, name, "0.12", back=Since(again, tofu="1.8"))
+        for commands, again in ((_WITH_VARIABLES_AGAIN, "1.15"), (_WITHOUT_VARIABLES, None))
+        for name in VARIABLE_FLAGS
+    ),
     Removal("output", "-module", "0.12", values=("",)),
     Removal("output", "-module", "0.12", advice="Pass the value up as a root module's output."),
     Removal("import", "-provider", "0.13", advice="Set `provider =` in the resource's block."),
@@ -47,7 +60,7 @@ REMOVALS = (
 
 def _removal(call: Call, given: Flag) -> Removal | None:
     for row in REMOVALS:
-        named = row.name == given.name and call.invocation.command in row.commands.split()
+        named = row.name == given.name and call.invocation.command in row.commands.split(",")
         gone = call.binary.has(Since(row.gone)) and not call.binary.has(row.back)
         if named and gone and (not row.values or given.value in row.values):
             return row
@@ -92,17 +105,21 @@ def refuse(call: Call) -> None:
             )
 
 
+def _commands() -> dict[str, tuple[str, ...]]:
+    flags = {"state mv": {"-backup", "-backup-out"}}
+    for row in REMOVALS:
+        for command in row.commands.split(","):
+            flags.setdefault(command, set()).add(row.name)
+    return {command: tuple(sorted(names)) for command, names in flags.items()}
+
+
 FIX = Fix(
     id=ID,
     kind=OLD_SCRIPTS,
     summary="Drops or renames the flags that this release no longer has, where that is exact.",
     report="https://github.com/gruntwork-io/terragrunt/pull/1618",
     versions=EVERY_RELEASE | {"terraform": ">=0.12"},
-    commands=on(
-        "state mv",
-        *dict.fromkeys(c for row in REMOVALS for c in row.commands.split()),
-        only_with=("-backup", "-backup-out", *dict.fromkeys(row.name for row in REMOVALS)),
-    ),
+    commands=_commands(),
     rewrite=rewrite,
     refuse=refuse,
 )

@@ -64,7 +64,8 @@ def _failure(planning: Call, planned: Result, text: PlanText) -> Result:
         if (again := run(planning)).errors:
             return again._replace(status=1)
     elif planning.binary.has(SHOWS_PLAN_UNASKED) or not text.complete:
-        notes.write(notes.STDOUT, planned.stdout)
+        show = planning.show
+        notes.write(notes.STDOUT, show(planned.stdout) + show(b"") if show else planned.stdout)
     return planned._replace(status=planned.status or 1)
 
 

@@ -13,11 +13,18 @@ from tfshim.invocation.parse import Flag, Invocation, parse
 from tfshim.libraries import shlex
 from tfshim.output import result
 from tfshim.output.result import Result
-from tfshim.output.streams import Filter, HoldErrors, Stream
+from tfshim.output.streams import Filter, HoldErrors, Stream, chained
 from tfshim.process import held_input, interrupts, pipes, supervise, supervise_windows
 from tfshim.settings import Settings
 
-_TAKING_A_DIRECTORY = ("init", "plan", "apply", "destroy", "refresh", "validate")
+_TAKING_A_DIRECTORY = ("init", "plan", "apply", "destroy", "refresh", "validate", "console")
+
+
+class Borrowed(NamedTuple):
+    """The configuration of another directory, which stands in for the working directory's own."""
+
+    directory: str  # relative to the working directory, with forward slashes
+    copies: tuple[tuple[str, bytes], ...] = ()  # the files that Terraform has to find there
 
 
 class Call(NamedTuple):
@@ -29,6 +36,8 @@ class Call(NamedTuple):
     holds_errors: bool = False  # keep them in Result.pending, as a fix may mend them
     show: Filter | None = None  # what to show of stdout
     watchers: tuple[Filter, ...] = ()  # each is given all of stdout, before it is shown
+    show_errors: Filter | None = None  # what to show of stderr
+    borrowed: Borrowed | None = None
 
     @property
     def directory(self) -> str:
@@ -47,6 +56,8 @@ class Call(NamedTuple):
     def config_directory(self) -> str:
         """The root module. Old releases take it as an operand."""
         invocation = self.invocation
+        if self.borrowed:
+            return os.path.normpath(self.path(self.borrowed.directory))
         if invocation.command == "import":
             return os.path.normpath(self.path(invocation.value("-config")))
         takes_one = invocation.command in _TAKING_A_DIRECTORY
@@ -157,9 +168,10 @@ def run(call: Call, dialogue: "held_input.Dialogue | None" = None) -> Result:
     interrupts.check()
     args, environ = call.with_invocation(pipes.swapped(call.invocation)).command_line()
     errors = HoldErrors()
+    holding = errors if call.holds_errors else None
     streams = [
         Stream(notes.STDOUT, call.show, call.watchers),
-        Stream(notes.STDERR, errors if call.holds_errors else None),
+        Stream(notes.STDERR, chained(call.show_errors, holding) if call.show_errors else holding),
     ]
     stdin = os.open(call.stdin, os.O_RDONLY) if call.stdin else None
     try:

@@ -1,0 +1,3 @@
+locals {
+  overridden = "first ${path.module}"
+}

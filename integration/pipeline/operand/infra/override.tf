@@ -1,0 +1,3 @@
+locals {
+  overridden = "last ${path.module}"
+}
