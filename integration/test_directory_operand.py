@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from integration.binaries import TOFU
-from integration.project import Project, approval
+from integration.project import RANDOM_2, Project, approval
 from integration.terminal import in_background, until
 from tests.sandbox import notes, ok
 
@@ -145,6 +145,16 @@ def test_two_commands_at_once(on):
     names = [[r["name"] for r in project.state(n)["resources"]] for n in ("first", "second")]
     assert names == [["a"], ["other"]]
     assert files(project) == ["a/main.tf", "first", "go", "other/main.tf", "second", "started"]
+
+
+def test_a_state_of_0_11_is_repaired_from_where_its_job_runs(on):
+    project = on("0.11.14").write({"infra/main.tf": PET("a", "one") + RANDOM_2})
+    ok(project.bare("init", "infra"))
+    ok(project.bare(*APPLY, "infra"))
+    assert "then `terraform init infra`" in ok(project.use(NEW).shim("init", "infra"), 1).stderr
+    ok(project.tfshim("repair", "--yes"))
+    ok(project.shim("init", "infra"))
+    ok(project.shim("plan", "-detailed-exitcode", "infra"))
 
 
 def test_import_finds_the_modules_that_init_recorded(on):

@@ -1,6 +1,7 @@
 """What scripts read and what variables mean under `written_for`, against the old release itself."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +9,7 @@ from integration import binaries
 from integration.binaries import TOFU
 from integration.leaks import leaks
 from integration.project import RANDOM_2, Project, approval
+from integration.wrappers import wrapped
 from tests.sandbox import notes, ok
 
 NEW, OLD = "1.15.5", {"TFSHIM_WRITTEN_FOR": "0.11"}
@@ -209,6 +211,13 @@ def test_a_change_to_outputs_alone_is_no_drift(on):
     line = ("plan", "-detailed-exitcode")
     assert [project.bare(*line).returncode for project in projects] == [0, 2]
     ok(projects[1].shim(*line, TFSHIM_WRITTEN_FOR="0.12"))
+
+
+def test_a_step_still_gets_its_outputs_behind_the_setup_action(on):
+    project = on(NEW).applied('output "o" {\n  value = "a"\n}\n')
+    wrapped(project, "setup-action")
+    assert ok(project.shim("output", **OLD)).stdout == "o = a\n"
+    assert re.match(r"stdout<<\w+\no = a\n", Path(project.env["GITHUB_OUTPUT"]).read_text())
 
 
 def test_before_0_11_an_apply_asks_nothing_and_is_guarded(on):

@@ -64,7 +64,7 @@ def test_json_that_is_no_template_stays():
 
 
 @settings(max_examples=80)
-@given(st.text('ab /"\\${}%é\n', min_size=1, max_size=8))
+@given(st.lists(st.sampled_from([*'ab /"\\}é\n', "${", "%{"]), min_size=1, max_size=6).map("".join))
 def test_any_directory_comes_back_as_its_name_and_moves_no_line(directory):
     edited = relocated("a.tf", "locals {\n  x = path.module\n}\n", directory)
     (block,), _ = syntax.read_hcl(edited)

@@ -30,6 +30,10 @@ def test_mended(case, arrived, meant):
         ("plan infra", "plan", "infra"),
         ("destroy -force ./infra/ -no-color", "destroy -auto-approve -no-color", "infra"),
         ("get -update=true {}/infra", "get -update=true", "infra"),
+        ("plan -out=p ./infra", "plan -out=p", "infra"),
+        ("-chdir=empty plan -var a=b ../infra", "-chdir=empty plan -var a=b", "../infra"),
+        ("-chdir=infra/build plan -state=s ..", "-chdir=infra/build plan -state=s", ".."),
+        ("console -- infra", "console --", "infra"),
         ("graph infra", "graph", "infra"),
         ("-chdir=empty apply ../infra", "-chdir=empty apply", "../infra"),
         ("workspace new infra infra", "workspace new infra", "infra"),
@@ -37,7 +41,9 @@ def test_mended(case, arrived, meant):
     ],
 )
 def test_translated_with_nothing_written_by_the_route(case, here, arrived, meant, directory):
-    found = case(NEW, arrived.format(here.dir), FILES | {"empty/.keep": ""})
+    found = case(
+        NEW, arrived.format(here.dir), FILES | {"empty/.keep": "", "infra/build/.keep": ""}
+    )
     reason = f"Terraform {NEW} takes no directory; running here on temporary copies of the files in"
     assert (found.rewritten, found.refusal()) == ((split(meant), f"{reason} {directory}"), None)
     assert found.call.config_directory == str(here.dir / "infra")

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.fixes.helpers import NEW, REMOTE, TOFU, split
+from tests.fixes.helpers import NEW, RECORD, REMOTE, TOFU, split
 
 MOVED = REMOTE | {"main.tf": 'terraform {\n  backend "http" {\n    address = "new"\n  }\n}\n'}
 UNMOVED = REMOTE | {"main.tf": 'terraform {\n  backend "http" {}\n}\n'}
@@ -33,6 +33,12 @@ def test_mended(case, version, written_for, line, files, added):
         (NEW, "0.10", "apply p", {"p": "PK"}),
         (NEW, "0.10", "destroy", {}),
         (NEW, "0.14", "init", UNMOVED),
+        (
+            NEW,
+            "0.14",
+            "init",
+            UNMOVED | {RECORD: {"backend": {"type": "http", "config": {"a": "b"}}}},
+        ),
         (NEW, "0.14", "init -input=false", MOVED),
         (NEW, "0.14", "init -reconfigure", MOVED),
         (NEW, "1.0", "init", MOVED),

@@ -77,10 +77,19 @@ def test_a_pipe_is_still_there_for_terraform(box):
     assert "/dev/stdin" not in str(box.calls()[-1]["argv"]) and "SECRET" not in str(box.calls())
 
 
-def test_a_file_that_cannot_be_read_is_named(box):
-    box.write(DEFAULT | {"a": 'm {\n  a = "SECRET"\n}\n'}).standin(NEW)
-    said = ok(box.shim("plan", "-var-file=a", **OLD)).stderr
-    assert said.startswith("tfshim: [legacy-maps] skipped: cannot read the variables in a,")
+@pytest.mark.parametrize(
+    ("name", "text", "verdict", "status"),
+    [
+        ("a", 'm {\n  a = "1"\n}\n', {}, 0),
+        ("a.json", "{", {}, 0),
+        ("a", "m = {", {"exit": 2, "stderr": "Error: Missing expression\n"}, 0),
+        ("a", 'm = { ("SECRET") = 1 }', {}, 77),
+    ],
+)
+def test_a_file_that_only_the_shim_cannot_read_is_refused(box, name, text, verdict, status):
+    box.write(DEFAULT | {name: text}).standin(NEW, {"fmt": verdict})
+    said = ok(box.shim("plan", f"-var-file={name}", **OLD), status).stderr
+    assert said.startswith("tfshim: [legacy-maps] cannot read a,") if status else said == ""
 
 
 TEXT = st.lists(st.sampled_from([*'a1 "\\}\né', "${", "%{"]), max_size=4).map("".join)

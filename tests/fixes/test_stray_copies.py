@@ -1,17 +1,22 @@
 """The life of the copies: whatever happens to a command, none stays and no other file goes."""
 
+import errno
 import os
 import signal
 import sys
 
 import pytest
 
-from integration.terminal import in_background, until
+from tests.builders import call_of
 from tests.fixes.helpers import NEW
 from tests.sandbox import ok
 from tfshim import prescan
+from tfshim.errors import Refusal
 from tfshim.legacy import copies
+from tfshim.process.call import Borrowed
 
+terminal = pytest.importorskip("integration.terminal", reason="needs sh and signals")
+in_background, until = terminal.in_background, terminal.until
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs sh and signals")
 LEFT = dict(copies.named([("main.tf", b"# a"), ("more.tf", b"# b")]))
 USERS = {"tfshim-notes.txt": "a", "tfshim-00001_x.txt": "b", "infra/main.tf": "# c"}
@@ -96,6 +101,17 @@ def test_a_copy_that_somebody_edited_is_theirs(project, line, status):
     said = ok(project.shim(*line.split()), status).stderr
     assert (f"{edited} was a copy" in said) == bool(status)
     assert LEFT.keys() < set(traces(project)) and project.read(edited) == b"# mine"
+
+
+def test_a_file_system_without_locks_is_left_as_it_was(here, monkeypatch):
+    def no_locks(*_):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr("fcntl.flock", no_locks)
+    call = call_of(NEW, "plan")._replace(borrowed=Borrowed("infra", tuple(LEFT.items())))
+    with pytest.raises(Refusal, match="No locks available"), copies.placed(call):
+        pass
+    assert traces(here) == []
 
 
 def test_a_link_in_the_place_of_the_lock_is_not_followed(project):

@@ -8,7 +8,7 @@ from tfshim.capabilities import ASKS_BEFORE_APPLY, MIGRATE_STATE_FLAG, SIMPLIFIE
 from tfshim.configuration import backend
 from tfshim.fixes import EVERY_RELEASE, OLD_SCRIPTS, WRITTEN_FOR, Call, Fix, Rewrite, on, rewritten
 from tfshim.invocation.parse import flag
-from tfshim.state import migration
+from tfshim.state import migration, places
 
 # The change, the flag that takes it back, and the flags that leave the command as it is. A flag
 # that the old release did not have shows that somebody is typing for today's.
@@ -27,8 +27,12 @@ def _matters(call: Call) -> bool:
     if call.invocation.command != "init":
         return not call.saved_plan
     asks = call.invocation.enabled("-input", True) and call.invocation.enabled("-backend", True)
-    recorded = backend.recorded(call)
-    return bool(asks and recorded and recorded.type != "cloud" and migration.may_move(call))
+    if not (asks and (old := backend.recorded(call)) and (new := migration.intended(call))):
+        return False
+    # A setting that is not given again stays as an earlier `init` recorded it.
+    new = new._replace(config=old.config | new.config)
+    moved = places.digest(call, new) != places.digest(call, old)
+    return moved and "cloud" not in (old.type, new.type)
 
 
 def rewrite(call: Call) -> Rewrite | None:

@@ -11,12 +11,13 @@ from tfshim import cache, files, notes, scratch
 from tfshim.capabilities import CHECKS_AUTOMATIC_VARIABLES
 from tfshim.configuration import config
 from tfshim.configuration.syntax import Block
-from tfshim.errors import ShimError
+from tfshim.errors import Refusal, ShimError
 from tfshim.fixes import EVERY_RELEASE, OLD_SCRIPTS, WRITTEN_FOR, Call, Fix, Rewrite, on, rewritten
 from tfshim.invocation.parse import VARIABLE_FLAGS, flag
-from tfshim.legacy import variables
+from tfshim.legacy import borrowing, variables
 from tfshim.process import pipes
 
+ID = "legacy-maps"
 _COLLECTIONS = ("map", "object", "list", "set", "tuple")
 
 
@@ -34,12 +35,25 @@ def _declared(block: Block) -> "variables.Value | None":
     )
 
 
+class _Rejected(Exception):
+    """Terraform is about to stop at this input, so nothing has to be merged."""
+
+
+def _unread(call: Call, what: str, text: str) -> Exception:
+    if borrowing.is_rejected(call, "", text):
+        return _Rejected()
+    reason = f"cannot read {what}, so maps would not merge as they did. Write it in a plainer way."
+    return Refusal(ID, reason)
+
+
 def _file(call: Call, name: str) -> "variables.Values":
-    text = files.read_text(call.path(name))
     try:
+        text = files.read_text(call.path(name))
         return variables.from_json(text) if name.endswith(".json") else variables.from_hcl(text)
+    except (ShimError, variables.Invalid):
+        raise _Rejected from None
     except (ValueError, RecursionError):
-        raise ShimError(f"cannot read the variables in {name}, so no maps were merged.") from None
+        raise _unread(call, name, text) from None
 
 
 def _automatic(call: Call) -> "Iterator[variables.Values]":
@@ -49,21 +63,24 @@ def _automatic(call: Call) -> "Iterator[variables.Values]":
             yield _file(call, name)
 
 
-def _typed(name: str, text: str) -> "variables.Value":
+def _typed(call: Call, name: str, text: str) -> "variables.Value":
     try:
         return variables.one_from_hcl(text)
     except (ValueError, RecursionError):
-        raise ShimError(f"cannot read the value of {name}, so no maps were merged.") from None
+        raise _unread(call, f"the value of {name}", f"x = {text}") from None
 
 
 def _wanted(call: Call) -> "variables.Values":
     """Each variable that Terraform would give another value than 0.11 did, with 0.11's."""
-    blocks = {b.labels[0]: b for b in config.root(call, "variable").all("variable") if b.labels}
+    root = config.root(call, "variable")
+    if unread := [path for path in root.unread if not path.endswith(".json")]:
+        raise _unread(call, unread[0], files.read_text(unread[0]))
+    blocks = {block.labels[0]: block for block in root.all("variable") if block.labels}
     defaults = {name: found for name, b in blocks.items() if (found := _declared(b)) is not None}
     if not defaults:
         return {}
     texts = ((name, call.getenv(f"TF_VAR_{name}")) for name in defaults)
-    environment = {name: _typed(name, text) for name, text in texts if text}
+    environment = {name: _typed(call, name, text) for name, text in texts if text}
     # Each source, with whether it is a file. Terraform parses the others only by a declared type.
     automatic, flagged = [(found, True) for found in _automatic(call)], []
     for given in pipes.keep(call.invocation, call.directory).only(*VARIABLE_FLAGS):
@@ -71,7 +88,7 @@ def _wanted(call: Call) -> "variables.Values":
         if given.name == "-var-file":
             flagged.append((_file(call, given.value or ""), True))
         elif name in defaults:
-            flagged.append(({name: _typed(name, text)}, False))
+            flagged.append(({name: _typed(call, name, text)}, False))
     wanted = {}
     for name, default in defaults.items():
         sources = [s for s in ((environment, False), *automatic, *flagged) if name in s[0]]
@@ -95,7 +112,11 @@ def rewrite(call: Call) -> Rewrite | None:
     # A saved plan has its values, but some releases want to be given the same ones again.
     if call.saved_plan and not call.binary.has(CHECKS_AUTOMATIC_VARIABLES):
         return None
-    if not (wanted := _wanted(call)):
+    try:
+        wanted = _wanted(call)
+    except _Rejected:
+        return None
+    if not wanted:
         return None
     text = "".join(f"{name} = {variables.as_hcl(value)}\n" for name, value in wanted.items())
     last = flag("-var-file", scratch.save("merged.tfvars", text.encode()))
@@ -104,7 +125,7 @@ def rewrite(call: Call) -> Rewrite | None:
 
 
 FIX = Fix(
-    id="legacy-maps",
+    id=ID,
     kind=OLD_SCRIPTS,
     summary='With `written_for = "0.11"`: merges the values that are given for one map.',
     report="https://github.com/hashicorp/terraform/blob/v0.11.14/terraform/variables.go",

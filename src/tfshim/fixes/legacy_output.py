@@ -13,6 +13,7 @@ from tfshim.invocation.parse import VARIABLE_FLAGS
 from tfshim.legacy import outputs, values
 from tfshim.libraries import psutil
 from tfshim.output import streams
+from tfshim.process import step_outputs
 from tfshim.process.ask import ask, users_flags
 from tfshim.state import stores
 
@@ -47,6 +48,10 @@ def wrap(call: Call, run: Run) -> Result:
         return _with_the_ending_redone(call, run)
     if (stored := _stored(call, *users_flags(call, "-state", *VARIABLE_FLAGS))) is None:
         return run(call)
+    return step_outputs.answered_by_the_shim(call, _printed(call, stored))
+
+
+def _printed(call: Call, stored: "outputs.Outputs") -> Result:
     name, as_json = "".join(call.invocation.operands), call.invocation.enabled("-json")
     # `-json` took a state with no outputs, but not the lack of a state.
     empty = not stored and not (as_json and stores.source(call).read().data)
@@ -98,7 +103,7 @@ def _with_the_ending_redone(call: Call, run: Run) -> Result:
         return as_printed
     try:
         stored = _stored(call, *stores.destination(call).flags)
-    except (ShimError, ValueError):
+    except ShimError:
         stored = None
     if not stored:
         return as_printed.with_note(ID, "cannot read the outputs, so they are in today's layout")

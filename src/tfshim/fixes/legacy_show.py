@@ -13,6 +13,7 @@ from tfshim.invocation.address import Address
 from tfshim.invocation.parse import VARIABLE_FLAGS
 from tfshim.legacy import flat, outputs, shown, values
 from tfshim.plans import plan, planfile
+from tfshim.process import step_outputs
 from tfshim.process.ask import answer, early_variables
 from tfshim.state import stores
 
@@ -40,7 +41,8 @@ def wrap(call: Call, run: Run) -> Result:
     text, hidden = printed
     said = f"printed this as Terraform {call.settings.written_for} did"
     said += outputs.but_for(hidden, "an output, or `show -json`")
-    return Result(0).with_note(ID, said).with_output(f"{text}\n".encode() if text else b"")
+    done = Result(0).with_note(ID, said).with_output(f"{text}\n".encode() if text else b"")
+    return step_outputs.answered_by_the_shim(call, done)
 
 
 def _state(call: Call, *file: str) -> "tuple[list[flat.Object], outputs.Outputs] | None":

@@ -63,7 +63,8 @@ def own_files(call: Call) -> list[str]:
 
 def record(call: Call) -> None:
     """Note which directory the modules and the backend in the data directory are for."""
-    if call.borrowed and os.path.isdir(call.data_directory):
+    if call.borrowed:
+        os.makedirs(call.data_directory, exist_ok=True)
         noted = {"format": RECORD_FORMAT, "directory": call.borrowed.directory}
         files.publish(_record_path(call), json.dumps(noted).encode(), 0o644, durable=False)
 
@@ -124,12 +125,14 @@ def _edited(call: Call, directory: str, name: str, text: str) -> bytes:
     try:
         return relocation.relocated(name, text, directory).encode()
     except relocation.Unclear as reason:
-        # If Terraform cannot read it either, it will say so better than the shim.
-        if isinstance(reason, relocation.Unparsed) and not name.endswith(".json"):
-            checked = ask(call._replace(borrowed=None), "fmt", "-", stdin=text.encode())
-            if checked.errors:
-                return text.encode()
+        if isinstance(reason, relocation.Unparsed) and is_rejected(call, name, text):
+            return text.encode()
         raise Inexact(f"{directory}/{name} {reason}. Write that in a plainer way") from None
+
+
+def is_rejected(call: Call, name: str, text: str) -> bool:
+    """Whether Terraform cannot parse a file either. It then says so better than the shim."""
+    return not name.endswith(".json") and bool(ask(call, "fmt", "-", stdin=text.encode()).errors)
 
 
 def _check_what_is_evaluated(call: Call, directory: str, texts: dict[str, str]) -> None:
@@ -138,15 +141,13 @@ def _check_what_is_evaluated(call: Call, directory: str, texts: dict[str, str]) 
         raise Inexact("a remote run would upload the working directory in its place")
     modules = [(directory, texts)]
     modules += ((folder, _texts(call, call.path(folder))) for folder in children(call))
-    for number, (folder, own) in enumerate(modules):
+    for folder, own in modules:
+        is_a_child = folder != directory
         places = {"module": folder, "root": directory, "cwd": call.directory}
-        for name, text in own.items():
-            if not re.search(
-                r"fileset|source_dir|\broot\b" if number else "fileset|source_dir", text
-            ):
-                continue
+        telling = re.compile(r"fileset|source_dir" + r"|\broot\b" * is_a_child)
+        for name, text in ((name, text) for name, text in own.items() if telling.search(text)):
             for tree in relocation.trees(name, text):
-                if number and any(path[0] == "root" for path in relocation.paths(tree)):
+                if is_a_child and any(path[0] == "root" for path in relocation.paths(tree)):
                     raise Inexact(
                         f"{folder}/{name} uses path.root, which would name the working directory. "
                         "Hand the path to that module as a variable"

@@ -26,10 +26,9 @@ START = "tfshim-"
 # The number keeps the order of override files, and the underscore the meaning of `override.tf`.
 PREFIX = START + r"\d{5}-([0-9a-f]{8})_"
 PATIENCE = "20s"  # unless -lock-timeout says how long to wait for another command's copies
-Copies = tuple[tuple[str, bytes], ...]
 
 
-def named(originals: Iterable[tuple[str, bytes]]) -> Copies:
+def named(originals: Iterable[tuple[str, bytes]]) -> tuple[tuple[str, bytes], ...]:
     return tuple(
         (f"{START}{number:05}-{zlib.crc32(data):08x}_{name}", data)
         for number, (name, data) in enumerate(originals)
@@ -63,7 +62,7 @@ def placed(call: Call) -> Iterator[None]:
 def clear(call: Call, fix_id: str, wait: bool) -> int:
     """Remove the copies that no command is using, and count them."""
     before = _present(call.directory)
-    if wait:
+    if wait and before:
         _in_turn(call, fix_id, lambda: _sweep(call.directory, {}))
     else:
         with suppress(locks.Locked, OSError, _Edited):
@@ -136,6 +135,10 @@ def _sweep(folder: str, own: dict[str, bytes]) -> None:
         _remove(folder, own)
         if sys.platform != "win32":
             os.unlink(path)
+    except OSError:  # where a file system has no locks, no copy was ever made
+        if not _present(folder):
+            files.discard(path)
+        raise
     finally:
         os.close(lock)
     if sys.platform == "win32":  # there an open file stays, also one that a rival has just opened

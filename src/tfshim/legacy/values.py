@@ -4,6 +4,8 @@ import json
 import textwrap
 from typing import Any
 
+from tfshim.errors import ShimError
+
 HIDDEN = "<sensitive>"
 
 
@@ -11,11 +13,18 @@ class Number(str):
     """A number with the digits that Terraform gave it."""
 
 
+EXACT = json.JSONDecoder(parse_int=Number, parse_float=Number)
+
+
 def decoded(printed: bytes) -> Any:
     """The JSON in what Terraform printed, which warnings may come before and after."""
-    exact = json.JSONDecoder(parse_int=Number, parse_float=Number)
-    start = 0 if printed.startswith(b"{") else printed.index(b"\n{") + 1
-    return exact.raw_decode(printed[start:].decode())[0]
+    start = 0 if printed.startswith(b"{") else printed.find(b"\n{") + 1
+    try:
+        return EXACT.raw_decode(printed[start:].decode())[0]
+    except (ValueError, RecursionError):
+        raise ShimError(
+            "Terraform's JSON did not arrive whole. Does a wrapper change it?"
+        ) from None
 
 
 def as_of_0_13(value: Any, nested: bool = False) -> str:

@@ -15,12 +15,18 @@ Value: TypeAlias = "str | dict[str, Value]"
 Values: TypeAlias = "dict[str, Value]"
 
 
+class Invalid(ValueError):
+    """Terraform rejects this too, whereas any other ValueError may be the parser's fault."""
+
+
 def from_hcl(text: str) -> Values:
     """The assignments in a variable file. ValueError if it has anything else."""
     tree = syntax.parse(text)
     members = [member for body in tree.children for member in body.children]
-    if tree.has_error or any(member.type == "block" for member in members):
-        raise ValueError("not a list of assignments")
+    if tree.has_error:
+        raise ValueError("not HCL")
+    if any(member.type == "block" for member in members):
+        raise Invalid
     pairs = (member.children for member in members if member.type == "attribute")
     return {relocation.source(pair[0]): _value(pair[-1]) for pair in pairs}
 
@@ -48,8 +54,12 @@ def _key(source: str) -> str:
 
 
 def from_json(text: str) -> Values:
-    document = _from_json(values.decoded(text.lstrip().encode()))
-    assert isinstance(document, dict)
+    try:
+        document = _from_json(values.EXACT.decode(text))
+    except ValueError:
+        raise Invalid from None
+    if not isinstance(document, dict):
+        raise Invalid
     return document
 
 
