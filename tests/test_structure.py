@@ -17,7 +17,7 @@ posix = pytest.mark.skipif(sys.platform == "win32", reason="needs sh")
 HARMFUL = "echo '  # t.a will be destroyed'; echo 'Plan: 1 to destroy.'"
 FOR_ANY_COMMAND = "cache handover launch prescan"
 FOR_A_PLAN = """binary capabilities catalogue decision errors
-fixes.auto_file_encoding fixes.directory_operand fixes.legacy_providers fixes.moves_hint
+fixes.auto_file_encoding fixes.legacy_providers fixes.moves_hint
 fixes.plan_ignores_errors fixes.plan_of_a_plan fixes.plan_verdict
 hints invocation.parse invocation.words libraries
 notes output.result output.streams pipeline process.call process.interrupts process.pipes

@@ -148,6 +148,8 @@ class Case:
             ended, files = (reply, {}) if isinstance(reply, result.Result) else reply
             self.box.write(files)
             before.update({name: self.box.read(name) for name in files})
+            if call.show:
+                self.printed.append((notes.STDOUT, call.show(ended.stdout) + call.show(b"")))
             if call.holds_errors:
                 return ended
             self.printed += ended.pending

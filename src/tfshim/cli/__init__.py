@@ -7,7 +7,7 @@ import io
 import os
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import redirect_stdout
+from contextlib import ExitStack, redirect_stdout
 from typing import Any
 
 from plumbum import cli
@@ -16,6 +16,7 @@ from tfshim import __version__, load_on_first_use, notes, prescan, program, terr
 from tfshim.decision import Decision, decide
 from tfshim.errors import ShimError
 from tfshim.invocation.parse import flag, parse
+from tfshim.legacy import borrowing, copies
 from tfshim.process.call import Call
 from tfshim.releases.resolve import preferred_name
 from tfshim.settings import nearest
@@ -42,6 +43,8 @@ COMMANDS = {
     "versions": "list the installed releases",
 }
 
+_running = ExitStack()  # what has to be cleared when the command ends
+
 
 class Command(cli.Application):
     """A command's docstring is its help, with EXAMPLE below it."""
@@ -60,7 +63,7 @@ def _printing(work: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(work)
     def main(*args: Any) -> Any:
-        with redirect_stdout(sys.__stdout__):
+        with redirect_stdout(sys.__stdout__), _running:
             return work(*args)
 
     main.__signature__ = inspect.signature(work)  # type: ignore[attr-defined]
@@ -127,6 +130,11 @@ class WritingCommand(ProjectCommand):
         call = super().call(*args)
         waiting = [flag("-lock-timeout", self.lock_timeout)] if self.lock_timeout else []
         return call.with_invocation(call.invocation.adding(*waiting))
+
+    def with_its_configuration(self, call: Call) -> Call:
+        """After `init DIR`, the backend's block and the resources are in that directory."""
+        _running.enter_context(copies.placed(call := borrowing.resumed(call, whole=True)))
+        return call
 
     def call_in(self, directory: str, args: Sequence[str]) -> Call:
         """A plan in one of two directories. Neither may see the inputs of the other's unit."""

@@ -21,7 +21,7 @@ class Repair(WritingCommand):
     yes = cli.Flag("--yes", help="do not ask")
 
     def main(self, *plan_args: str) -> int:
-        call = self.plan_call(plan_args).repeatable()
+        call = self.with_its_configuration(self.plan_call(plan_args).repeatable())
         with operation.recording(call, "repair") as recorded:
             # This comes first, as any other write by a newer release would upgrade unproved.
             upgraded = self._upgrade(call, recorded)

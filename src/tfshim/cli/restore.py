@@ -22,7 +22,7 @@ class Restore(WritingCommand):
         scopes, plan_args = split_at_flags(args)
         if not scopes:
             raise ShimError("name the objects to put back. See `tfshim restore --help`.")
-        call = self.plan_call(plan_args).repeatable()
+        call = self.with_its_configuration(self.plan_call(plan_args).repeatable())
         store = stores.source(call)
         only = undo.chosen(call, self.source).id if self.source else ""
         today = store.read().state

@@ -16,7 +16,7 @@ class Undo(WritingCommand):
         ids, terraform_args = split_at_flags(args)
         if len(ids) > 1:
             raise ShimError("undo takes one id at most. See `tfshim undo --help`.")
-        call = self.plan_call(terraform_args)
+        call = self.with_its_configuration(self.plan_call(terraform_args))
         record = undo.chosen(call, "".join(ids))
         if undo.may_be_another_state(call, record):
             reason = (

@@ -98,4 +98,6 @@ def rewritten(call: Call, invocation: Invocation, reason: str) -> Rewrite | None
 
 def for_pasting(call: Call, *words: str) -> str:
     """A Terraform command for the user to paste, in the same directory as this one."""
+    if call.borrowed and words[:1] in (("init",), ("plan",), ("apply",), ("force-unlock",)):
+        words = (*words, call.borrowed.directory)
     return shells.pasteable(call.binary.product, *call.invocation.options, *words)
