@@ -17,7 +17,7 @@ posix = pytest.mark.skipif(sys.platform == "win32", reason="needs sh")
 HARMFUL = "echo '  # t.a will be destroyed'; echo 'Plan: 1 to destroy.'"
 FOR_ANY_COMMAND = "cache handover launch prescan"
 FOR_A_PLAN = """binary capabilities catalogue decision errors
-faults.foresight fixes.damaged_state fixes.directory_operand fixes.moves_hint fixes.new_state
+faults.foresight fixes.damaged_state fixes.moves_hint fixes.new_state
 fixes.plan_ignores_errors fixes.plan_of_a_plan fixes.plan_verdict
 invocation.parse invocation.words libraries
 notes output.result output.streams pipeline process.call process.interrupts process.pipes

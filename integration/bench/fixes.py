@@ -1,5 +1,7 @@
 """Each fix at work, with a binary that only replays, against the same floor"""
 
+import shutil
+
 from integration.bench.timing import Idle, against, command, heading, medians, row
 from tests.builders import state_of
 from tests.fixes.helpers import plan_of
@@ -22,6 +24,9 @@ DROPPING = """echo '  # t.r0["1"] will be updated in-place'; """
 DROPPING += """sed -i 's/"r0"/"x"/; s/t.r0/t.x/' terraform.tfstate; exit 1"""
 ORPHAN = "To work with module.m.t.r0 its original provider configuration"
 PLAN, OTHER_LOCKS = plan_of(state_of()), "different set of external dependency selections"
+NO_PLUGIN = fails("x\n\nprovider h/hashicorp/null was not found in any of the search locations")
+ONLY_OUTPUTS = "echo; echo 'Changes to Outputs:'; exit 2"
+MAP = 'variable "m" {\n  default = { d = 0 }\n}\n'
 OLD, OFF = {"TFSHIM_WRITTEN_FOR": "0.11"}, {"TFSHIM_GUARD": "off"}
 # Fix -> release, arguments, what the binary does, and the environment.
 SCENARIOS = {
@@ -44,6 +49,12 @@ SCENARIOS = {
     "errored-state": ("1.15.5", "destroy", {"errored.tfstate": state_of("t.x")}, {}),
     "file-encoding": ("1.15.5", "plan -var-file=v", {"v": "a = 1".encode("utf-16")}, {}),
     "first-plan-twice": ("0.13.7", "apply p", {"p": "PK"}, {}),
+    "flat-plugin-dir": (
+        "1.15.5",
+        "init -plugin-dir=.",
+        {"terraform-provider-null_v1.0.0": "", "init": f'[ "$2" ] || {{ {NO_PLUGIN}; }}'},
+        {},
+    ),
     "force-copy": ("1.15.5", "init -force-copy", {}, {}),
     "git-bash-path": (
         "1.15.5",
@@ -69,8 +80,13 @@ SCENARIOS = {
     "stray-provider": ("1.15.5", "plan", {"plan": fails("Missing required provider")}, {}),
     "unstored-import": ("1.5.7", "import t.r0 id", {}, {}),
     "leftover-module": ("0.12.19", "apply", {"apply": LEFTOVER}, OFF),
+    "legacy-defaults": ("1.15.5", "apply", {}, OFF | {"TFSHIM_WRITTEN_FOR": "0.10"}),
+    "legacy-maps": ("1.15.5", "plan -var m={a=1}", {"m.tf": MAP}, OLD),
     "legacy-output": ("1.15.5", "output o", {"output": OUTPUT}, OLD),
+    "legacy-plan-status": ("1.15.5", "plan -detailed-exitcode", {"plan": ONLY_OUTPUTS}, OLD),
     "legacy-providers": ("1.15.5", "init", {"init": fails("Invalid legacy provider address")}, {}),
+    "legacy-show": ("1.15.5", "show", {"show": """echo '{"values": {}}'"""}, OLD),
+    "legacy-state-list": ("1.15.5", "state list", {"state": "echo 't.a[0]'"}, OLD),
     "legacy-state-rm": (
         "1.15.5",
         "state rm t.x",
@@ -79,6 +95,7 @@ SCENARIOS = {
     ),
     "legacy-taint": ("1.15.5", "taint t.r0.0", {}, {}),
     "legacy-vars": ("1.15.5", "plan -var x=1", {}, OLD),
+    "legacy-wording": ("1.15.5", "state pull", {"state": "echo {}"}, OLD),
     "moves-hint": ("1.15.5", "plan", {"plan": GONE}, {}),
     "newer-state": (
         "0.13.7",
@@ -99,6 +116,7 @@ SCENARIOS = {
     "state-mv-target": ("0.12.17", 'state mv t.r0["1"] t.b[0]', {"state": NO_TARGET}, {}),
     "state-stamp": ("1.15.5", "taint t.r0", {}, {}),
     "swallowed-line": ("1.15.5", 'plan -target=t.r0[\\1"]', {}, {}),
+    "stray-copies": ("1.15.5", "fmt", {"fmt": ": > .tfshim-copies.lock"}, {}),
     "var-quotes": ("1.15.5", "plan -var l=[a,b]", {}, {}),
 }
 # Real Terraform does most of their work, so the other suites time them.
@@ -127,3 +145,26 @@ def main(root):
             floor, seconds = medians([box.floor, job], 5, lambda b=box, s=start: b.write(s))
             cells.append(against(seconds, floor))
         row(f"`{fix_id}`", *cells)
+    print()
+    _directory_operand(root)
+
+
+def _directory_operand(root):
+    """`plan DIR`, against the shim's `plan` inside DIR. Every file has a path to be edited."""
+    resource = 'resource "t" "r{}_{}" {{\n  source = "${{path.module}}/a"\n  size   = 1\n}}\n\n'
+    heading("Files of 50 lines", "`plan` in DIR", "`plan DIR`", "Added")
+    for count in (1, 50, 100, 500):
+        box = Idle(root / f"operand-{count}", "1.15.5")
+        texts = ("".join(resource.format(n, r) for r in range(10)) for n in range(count))
+        box.write({f"d/{n}.tf": text for n, text in enumerate(texts)})
+        box.write({"d/0_module.tf": 'module "m" {\n  source = "./m"\n}\n', "d/m/main.tf": ""})
+        inside = Idle(root / f"inside-{count}", "1.15.5")
+        shutil.copytree(box.dir / "d", inside.dir, dirs_exist_ok=True)
+        jobs = [command(inside, inside.shim_path, "plan"), command(box, box.shim_path, "plan", "d")]
+        plain, seconds = medians(jobs, 15)
+        row(
+            count,
+            f"{plain * 1000:.0f} ms",
+            against(seconds, plain),
+            f"{(seconds - plain) * 1000:.0f} ms",
+        )

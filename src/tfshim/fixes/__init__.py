@@ -116,6 +116,8 @@ def rewritten(call: Call, invocation: Invocation, reason: str) -> Rewrite | None
 
 def for_pasting(call: Call, *words: str) -> str:
     """A Terraform command for the user to paste, in this one's directory and workspace."""
+    if call.borrowed and words[:1] in (("init",), ("plan",), ("apply",), ("force-unlock",)):
+        words = (*words, call.borrowed.directory)
     if unit := terragrunt.unit_of(call.directory):
         command = shells.pasteable("terragrunt", "run", f"--working-dir={unit}", "--", *words)
     else:
