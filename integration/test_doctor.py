@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from integration import servers
 from integration.project import approval
 from tests.builders import state_of
 from tests.sandbox import ok
@@ -106,6 +107,13 @@ def test_what_could_not_be_checked_is_never_called_sound(on):
     assert "Nothing is wrong" in ok(project.init().tfshim("doctor", *variables)).stdout
 
 
+@pytest.mark.parametrize("backend", ["consul"], indirect=True)
+def test_the_workspaces_of_a_backend_with_variables_for_the_plans(on, backend):
+    project = servers.connect(on("1.15.5").write('variable "size" {}'), backend)
+    report = json.loads(ok(project.tfshim("doctor", "--json", "--", "-var=size=1")).stdout)
+    assert report["complete"] and report["directories"][0]["workspaces"] == ["default", "prod"]
+
+
 def test_a_required_version_that_the_binary_fails(on):
     inner = 'terraform {\n  required_version = "< 1.0"\n}\n'
     project = on("1.15.5").write({"main.tf": 'module "m" { source = "./m" }', "m/m.tf": inner})
@@ -167,3 +175,14 @@ def test_the_form_for_ci(on):
     assert "in front of Terraform v1.15.5" in ok(project.tfshim("doctor", "--ci")).stdout
     for path in (f"{project.bin}:{project.shims}", str(project.shims), str(project.tmp)):
         ok(project.tfshim("doctor", "--ci", PATH=path), 1)
+
+
+def test_doctor_and_moves_after_an_init_that_named_a_directory(on, http):
+    old = 'resource "terraform_data" "old" { input = 1 }'
+    project = on("1.15.5").write({"infra/main.tf": old, "infra/backend.tf": http.block()})
+    for args in (["init"], ["apply", "-auto-approve"]):
+        ok(project.shim(*args, "infra"))
+    assert "Nothing is wrong here" in ok(project.tfshim("doctor")).stdout
+    ok(project.write({"infra/main.tf": old.replace("old", "new")}).tfshim("moves", "--apply"))
+    ok(project.shim("plan", "-detailed-exitcode", "infra"))
+    assert not list(project.dir.glob("*.tf"))

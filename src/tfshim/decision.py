@@ -41,7 +41,7 @@ class Decision(NamedTuple):
     def _woken(self, triggers: prescan.Triggers, invocation: Invocation) -> list[str]:
         if invocation.informational or not self.binary.version:
             return []
-        return prescan.woken(triggers, invocation.command, invocation.argv)
+        return prescan.woken(triggers, invocation.command, prescan.cues(invocation.argv))
 
     def keep_house(self, call: Call) -> None:
         if cache.sweep_due(self.settings.cache_directory(), self.history):

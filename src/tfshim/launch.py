@@ -44,9 +44,9 @@ def _replay(name: str, args: list[str], home: str) -> None:
     if decision["overrides_path"] and command in prescan.WRITING:
         return
     added = " ".join(os.environ.get(variable, "") for variable in prescan.variables(command))
-    for triggers in (decision["triggers"], decision["explainers"]):
-        if prescan.woken(triggers, command, args + added.split()):
-            return
+    seen = prescan.cues(args + added.split())
+    if any(prescan.woken(decision[kind], command, seen) for kind in ("triggers", "explainers")):
+        return
     if not cache.sweep_due(folder, decision["history"]):
         path, _, _, wrapper, *_ = decision["binary"]
         trail = handover.with_trail(handover.environment(), path, args) if wrapper else None

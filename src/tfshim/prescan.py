@@ -47,9 +47,13 @@ def variables(command: str) -> tuple[str, str]:
     return "TF_CLI_ARGS_" + command.replace("-", "_").replace(" ", "_"), "TF_CLI_ARGS"
 
 
-def woken(triggers: Triggers, command: str, args: list[str]) -> list[str]:
-    """The ids of the fixes that have to look at this command line."""
-    seen = _flags(args) | _signs(args)
+def cues(args: list[str]) -> set[str]:
+    """All about a command line that can wake a fix."""
+    return _flags(args) | _signs(args)
+
+
+def woken(triggers: Triggers, command: str, seen: set[str]) -> list[str]:
+    """The ids of the fixes that have to look at a command with these cues."""
     candidates = triggers.get(ANY_COMMAND, {}) | triggers.get(command, {})
     if " " in command:
         candidates |= triggers.get(f"{command.partition(' ')[0]} {ANY_COMMAND}", {})

@@ -92,7 +92,7 @@ def _protecting(decision: Decision, call: Call) -> tuple[Decision, Call]:
     judged = call.invocation.command in ("plan", *prescan.WRITING)
     if not judged or call.config_directory == call.directory or not _has_other_settings(call):
         return decision, call
-    there, problems = settings.load(call.config_directory, cache.Inputs(), catalogue.ids())
+    there, problems = settings.load(call.config_directory, cache.Inputs(), catalogue.ids)
     protect = tuple(dict.fromkeys(call.settings.protect + there.protect))
     decision = decision._replace(problems=list(dict.fromkeys(decision.problems + problems)))
     return decision, call._replace(settings=call.settings._replace(protect=protect))

@@ -49,7 +49,6 @@ def test_a_variable_file_in_the_home_directory(case, here):
     ],
 )
 def test_left_alone(case, version, written_for, line, files):
-    assert case(version, line, files, TFSHIM_WRITTEN_FOR=written_for).rewritten == (
-        split(line),
-        None,
-    )
+    rejects = {"fmt": {"exit": 2, "stderr": "Error: Argument or block definition required\n"}}
+    alike = case(version, line, files, rejects, TFSHIM_WRITTEN_FOR=written_for)
+    assert alike.rewritten == (split(line), None)

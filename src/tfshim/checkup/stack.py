@@ -69,7 +69,7 @@ def _of_the_configuration(call: Call) -> Iterator[Remark]:
         advice = "Run `terraform validate`."
         yield Remark("configuration", Finding(f"tfshim cannot parse {path}", advice))
     product, version = call.binary.product, call.binary.version
-    wanted = required.with_modules(call.directory, product, cache.Inputs(), version)
+    wanted = required.with_modules(call.config_directory, product, cache.Inputs(), version)
     if wanted and not constraints.allows(wanted, call.binary.version):
         problem = f"{call.binary} does not meet required_version ({wanted})"
         yield Remark("required_version", Finding(problem, "Run `tfshim pin` with one that does."))

@@ -5,8 +5,12 @@ import re
 from collections.abc import Iterator
 
 from tfshim import terragrunt
-from tfshim.binary import TOFU
+from tfshim.binary import TOFU, Binary
 from tfshim.configuration import backend, config, syntax
+from tfshim.invocation.parse import Invocation
+from tfshim.legacy import borrowing
+from tfshim.process.call import Call
+from tfshim.settings import Settings
 
 _PASSED_OVER = ("node_modules", backend.WORKSPACES)
 
@@ -15,6 +19,7 @@ def below(root: str) -> list[str]:
     """A directory with nothing of the kind in it or below it stands for itself."""
     folders = dict(_with_configuration(root))
     units = [folder for folder in folders if terragrunt.is_unit(folder)]
+    lent = {os.path.realpath(found) for folder in folders if (found := borrowed_by(folder))}
     called = {module for folder in folders for module in _local_modules(folder)}
 
     own = {unit: _unit_blocks(unit) for unit in units}
@@ -27,6 +32,8 @@ def below(root: str) -> list[str]:
             return runs or has_files or not any(_is_inside(unit, folder) for unit in units)
         if folder == root or {backend.STATE, backend.WORKSPACES} & set(folders[folder]):
             return True
+        if borrowed_by(folder) or os.path.realpath(folder) in lent:
+            return bool(borrowed_by(folder))
         if _names_its_backend(folder):
             return True
         # What is left may be a module that only terragrunt or another repository calls.
@@ -35,6 +42,12 @@ def below(root: str) -> list[str]:
         return not (os.path.realpath(folder) in called or in_a_library or named)
 
     return list(filter(is_a_stack, folders)) or [root]
+
+
+def borrowed_by(folder: str) -> str:
+    """The directory that `init DIR` named there."""
+    call = Call(Binary(""), Settings(), Invocation((f"-chdir={folder}",)))
+    return (given := borrowing.recorded(call)) and call.path(given)
 
 
 def _unit_blocks(unit: str) -> "list[syntax.Block]":
@@ -55,7 +68,8 @@ def _with_configuration(root: str) -> Iterator[tuple[str, list[str]]]:
     for folder, inner, names in os.walk(root):
         entries = inner + names
         inner[:] = sorted(name for name in inner if name[0] != "." and name not in _PASSED_OVER)
-        if any(name.endswith((*config.SUFFIXES, *terragrunt.CONFIGURATIONS)) for name in names):
+        own = any(name.endswith((*config.SUFFIXES, *terragrunt.CONFIGURATIONS)) for name in names)
+        if own or (".terraform" in entries and borrowed_by(folder)):
             yield (root if folder == root else os.path.normpath(folder)), entries
 
 

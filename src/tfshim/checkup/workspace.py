@@ -97,7 +97,7 @@ def _check_the_lock(call: Call, store: "stores.Store", checked: Checked) -> None
 
 
 def _check_the_plan(call: Call, state: "document.State", checked: Checked) -> None:
-    if not config.paths(call.directory, call.binary.product):
+    if not config.paths(call.config_directory, call.binary.product):
         checked.unchecked.append(("plan", "there is no configuration here"))
         return
     if backend.runs_remotely(call):

@@ -111,6 +111,11 @@ class ProjectCommand(Command):
             notes.say(f"warning: {problem}")
         return self.call_for(decision, list(args))
 
+    def with_its_configuration(self, call: Call) -> Call:
+        """After `init DIR`, the backend's block and the resources are in that directory."""
+        _running.enter_context(copies.placed(call := borrowing.resumed(call, whole=True)))
+        return call
+
     def call_for(self, decision: Decision, args: list[str]) -> Call:
         if not decision.binary.version:
             raise ShimError(f"{decision.binary} does not tell its version. Check that it runs.")
@@ -133,11 +138,6 @@ class WritingCommand(ProjectCommand):
         call = super().call(*args)
         waiting = [flag("-lock-timeout", self.lock_timeout)] if self.lock_timeout else []
         return call.with_invocation(call.invocation.adding(*waiting))
-
-    def with_its_configuration(self, call: Call) -> Call:
-        """After `init DIR`, the backend's block and the resources are in that directory."""
-        _running.enter_context(copies.placed(call := borrowing.resumed(call, whole=True)))
-        return call
 
     def call_in(self, directory: str, args: Sequence[str]) -> Call:
         """A plan in one of two directories. Neither may see the inputs of the other's unit."""

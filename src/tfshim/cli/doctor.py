@@ -62,13 +62,13 @@ class Doctor(ProjectCommand):
         return int(wrong)
 
     def _check_all(self, directories: list[str]) -> list[Checked]:
-        plain = [directory for directory in directories if not terragrunt.is_unit(directory)]
+        plain = [d for d in directories if not (terragrunt.is_unit(d) or stacks.borrowed_by(d))]
         with ThreadPoolExecutor(2 * (os.cpu_count() or 1)) as pool:  # most of the time is waiting
             found = dict(zip(plain, pool.map(self._check, plain), strict=True))
-        # A unit brings its own environment, so only one can be looked at at a time.
-        return [found.get(directory) or self._check_a_unit(directory) for directory in directories]
+        # A unit brings its own environment, and copies need a process to watch them.
+        return [found.get(directory) or self._check_alone(directory) for directory in directories]
 
-    def _check_a_unit(self, directory: str) -> Checked:
+    def _check_alone(self, directory: str) -> Checked:
         """terragrunt runs `init`, and would copy a new lock file into the unit."""
         lock_file = os.path.abspath(os.path.join(directory, ".terraform.lock.hcl"))
         with unit.environment_kept(), ExitStack() as afterwards:
@@ -85,7 +85,7 @@ class Doctor(ProjectCommand):
                 typed = unit.anchored(self.plan_args, directory)
                 args = ["plan", *self.enter_the_unit(directory), *typed]
             decision = self.decision(args)
-            call = self.call_for(decision, args).repeatable()
+            call = self.with_its_configuration(self.call_for(decision, args).repeatable())
         except ShimError as error:
             failure = Remark("setup", Finding("nothing can run here", str(error)))
             rest = Remark("the rest", Finding("it needs a binary and its settings", ""))

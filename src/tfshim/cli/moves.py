@@ -58,7 +58,10 @@ class Moves(WritingCommand):
 
     def _sides(self, plan_args: tuple[str, ...]) -> tuple[Side, Side | None]:
         if not self.to:
-            return Side(*commit.movable(self.plan_call(plan_args).repeatable(), self.write)), None
+            call = self.with_its_configuration(self.plan_call(plan_args).repeatable())
+            if call.borrowed and self.write:
+                raise ShimError("after `init DIR`, tfshim cannot try `moved` blocks. Use --apply.")
+            return Side(*commit.movable(call, self.write)), None
         if self.write:
             raise ShimError("`moved` blocks cannot say a move to another state. Use --apply.")
         if not os.path.isdir(self.to):

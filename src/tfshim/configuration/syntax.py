@@ -132,9 +132,13 @@ def _block(node: "tree_sitter.Node", top: bool) -> Block:
 
 
 def _expression(node: "tree_sitter.Node") -> Expression:
-    source = text_of(node)
-    quoted = source.startswith('"') and re.fullmatch(address.QUOTED, source)
-    return Expression(source, address.unquote(source) if quoted else None)
+    return Expression(source := text_of(node), plain_text(source))
+
+
+def plain_text(expression: str) -> str | None:
+    """The value of an expression that is one string with no template in it."""
+    quoted = expression.startswith('"') and re.fullmatch(address.QUOTED, expression)
+    return address.unquote(expression) if quoted else None
 
 
 def read_json(text: str) -> tuple[list[Block], bool]:

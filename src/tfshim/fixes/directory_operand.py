@@ -3,7 +3,7 @@
 `-chdir` is not the same: it moves the state, the variable files, the workspace and
 `path.module`, so that a live stack can plan as all new. For one command, the shim puts copies of
 the directory's files into the working directory, edited so that their paths mean what they did.
-[Old pipelines](old-pipelines.md#a-directory-after-the-command) has the conditions.
+The manual's page on old pipelines has the conditions.
 """
 
 import os

@@ -12,7 +12,6 @@ from tfshim import cache, files, notes
 from tfshim.configuration import config
 from tfshim.fixes import EVERY_RELEASE, OLD_SCRIPTS, Call, Fix, Result, Run, on
 from tfshim.invocation.parse import flag
-from tfshim.legacy import borrowing
 from tfshim.libraries import shutil
 from tfshim.releases import sources
 from tfshim.upgrade import providers
@@ -23,7 +22,7 @@ _FILE = r"terraform-provider-([a-z0-9-]+)(?:_v(\d+\.\d+\.\d+(?:-[\w.-]+?)?)(?:_x
 _MISSING = r"provider ([\w.:-]+/[\w-]+/[\w-]+) was not found in any of the search locations"
 
 
-def _flat_files(call: Call) -> dict[str, dict[str, str]]:
+def flat_files(call: Call) -> dict[str, dict[str, str]]:
     """The path of each file, by its provider's type and its version, if its name has one."""
     found: dict[str, dict[str, str]] = {}
     for folder in map(call.path, call.invocation.values("-plugin-dir")):
@@ -51,17 +50,14 @@ def _doubt(call: Call, source: str, missing: list[str], versions: dict[str, str]
 
 
 def _is_written(call: Call, source: str) -> bool:
-    folders = (call.config_directory, *map(call.path, borrowing.children(call)))
-    modules = (config.load(folder, call.binary.product, "required_providers") for folder in folders)
+    modules = (module for _, module in config.tree(call, "module|required_providers"))
     lists = (inner for m in modules for outer in m.all("terraform") for inner in outer.blocks)
     return any(f'{source}"' in block.source.lower() for block in lists)
 
 
 def _link(call: Call, source: str, version: str, path: str) -> None:
-    platform = "_".join(sources.archive_name("", call.binary.version).split("_")[-2:])
-    folder = os.path.join(
-        call.data_directory, MIRROR, *source.split("/"), version, platform.removesuffix(".zip")
-    )
+    platform = sources.platform_of(call.binary.version)
+    folder = os.path.join(call.data_directory, MIRROR, *source.split("/"), version, platform)
     os.makedirs(folder, exist_ok=True)
     for name in os.listdir(folder):
         files.discard(os.path.join(folder, name))
@@ -70,7 +66,7 @@ def _link(call: Call, source: str, version: str, path: str) -> None:
 
 
 def wrap(call: Call, run: Run) -> Result:
-    result, flat = run(call := call.repeatable()), _flat_files(call)
+    result, flat = run(call := call.repeatable()), flat_files(call)
     missing = list(dict.fromkeys(found[1] for found in result.sole_cause(_MISSING)))
     here = {source: flat[kind] for source in missing if (kind := source.split("/")[2]) in flat}
     if doubts := [d for source in here if (d := _doubt(call, source, missing, here[source]))]:
@@ -94,7 +90,7 @@ FIX = Fix(
     report="https://github.com/hashicorp/terraform/blob/v0.13.0/CHANGELOG.md",
     versions=EVERY_RELEASE | {"terraform": ">=0.13"},
     commands=on("init", only_with=("-plugin-dir",)),
-    when=_flat_files,
+    when=flat_files,
     wrap=wrap,
     mends_errors=True,
 )

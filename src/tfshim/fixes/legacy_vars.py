@@ -7,10 +7,9 @@ part of the value, and it expanded the `~` in `-var-file=~/name`.
 import os
 
 from tfshim import notes
-from tfshim.configuration import config
+from tfshim.configuration import config, syntax
 from tfshim.fixes import EVERY_RELEASE, OLD_SCRIPTS, WRITTEN_FOR, Call, Fix, Rewrite, on, rewritten
 from tfshim.invocation.parse import VARIABLE_FLAGS
-from tfshim.legacy import relocation
 
 
 def rewrite(call: Call) -> Rewrite | None:
@@ -28,7 +27,7 @@ def rewrite(call: Call) -> Rewrite | None:
             # With any other type Terraform itself reads the value as HCL.
             kind = block.attributes.get("type")
             literal = not kind or (kind.text or kind.source) in ("string", "number", "bool")
-            bare = relocation.plain_text(text.strip()) if literal else None
+            bare = syntax.plain_text(text.strip()) if literal else None
             new = f"{name}={text if bare is None else bare}"
         elif given.name == "-var-file" and value.startswith("~/"):
             name, new = given.name, os.path.expanduser(value)

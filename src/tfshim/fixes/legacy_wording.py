@@ -9,8 +9,8 @@ import re
 
 from tfshim import notes
 from tfshim.capabilities import HCL2, QUOTED_CONSOLE, REWORDED_EMPTY_PLAN, Since
+from tfshim.configuration import syntax
 from tfshim.fixes import EVERY_RELEASE, OLD_SCRIPTS, WRITTEN_FOR, Call, Fix, Result, Run, on
-from tfshim.legacy import relocation
 from tfshim.output import replacing, streams
 
 ID = "legacy-wording"
@@ -64,7 +64,7 @@ def _unquoted(call: Call, run: Run) -> Result:
     text = printed.kept.decode(errors="surrogateescape")
     # The value comes last. Warnings before it would be captured with it, so they go to stderr.
     found = re.search(r'(?ms)^(?:<<(EOT_*)\n(.*)\n\1|("[^\n]*"))\n\Z', text)
-    bare = found and (found[2] if found[1] else relocation.plain_text(found[3]))
+    bare = found and (found[2] if found[1] else syntax.plain_text(found[3]))
     if not found or bare is None:
         done = result.with_output(bytes(printed.kept))
         differs = re.search(r"(?m)^to(list|set|map)\(", text)

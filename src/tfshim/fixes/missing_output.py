@@ -2,24 +2,20 @@
 
 from tfshim import notes
 from tfshim.fixes import EVERY_RELEASE, HINTS, Call, Fix, Result, Run, on
+from tfshim.output import replacing
 from tfshim.process import ask
 
 ID = "missing-output"
 
 
 def wrap(call: Call, run: Run) -> Result:
-    printed = bytearray()
-
-    def hold(data: bytes) -> bytes:
-        printed.extend(data)
-        return b""
-
-    result = run((call := call.repeatable())._replace(show=hold))
+    result = run((call := call.repeatable())._replace(show=(held := replacing.Withheld())))
+    printed = bytes(held.kept)
     # A value can be empty too, or read like the warning.
     doubtful = not result.status and (not printed.strip() or b"No outputs found" in printed)
     if not (doubtful and _has_no_outputs(call)):
-        return result.with_output(bytes(printed))
-    notes.write(notes.STDERR, bytes(printed))
+        return result.with_output(printed)
+    notes.write(notes.STDERR, printed)
     name = call.invocation.operands[0]
     return result.with_note(ID, f"there is no output {name!r}: the state has none. Apply first.")
 

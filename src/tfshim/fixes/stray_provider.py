@@ -7,7 +7,7 @@ import re
 
 from tfshim import prescan
 from tfshim.binary import TERRAFORM
-from tfshim.fixes import EVERY_RELEASE, HINTS, Call, Fix, Result, for_pasting, on
+from tfshim.fixes import EVERY_RELEASE, HINTS, Call, Fix, Result, flat_plugin_dir, for_pasting, on
 from tfshim.output import diagnostics
 from tfshim.process import ask
 
@@ -56,7 +56,8 @@ def explain(call: Call, result: Result) -> str | None:
         needed_to_destroy = result.search("Provider configuration not present")
         lines = (_advice(call, result, stray, configured) for stray in named)
         return " ".join(line for line in lines if "`" in line or not needed_to_destroy)
-    if result.search(_NOT_IN_THE_MIRROR):
+    missing = result.search(_NOT_IN_THE_MIRROR)
+    if missing and missing[1].rpartition("/")[2] not in flat_plugin_dir.flat_files(call):
         fill = for_pasting(call, "providers", "mirror", "DIR")
         return (
             "the plugin directory must have it under HOST/NAMESPACE/TYPE/VERSION/OS_ARCH/. To fill "

@@ -6,7 +6,6 @@ in the working directory give the same, where the conditions that are checked he
 
 import os
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 
 from tfshim import cache, files, prescan
@@ -159,19 +158,10 @@ def _check_what_is_evaluated(call: Call, directory: str, texts: dict[str, str]) 
                     )
 
 
-def children(call: Call) -> Iterator[str]:
+def children(call: Call) -> list[str]:
     """The directories of all the modules below the root, as far as they are here."""
-    seen = {call.config_directory}
-    waiting: list[tuple[str, tuple[str, ...]]] = [(call.config_directory, ())]
-    while waiting:
-        folder, names = waiting.pop()
-        module = config.load(folder, call.binary.product, relocation.MODULE_BLOCK)
-        for block in module.all("module"):
-            below = (*names, *block.labels[:1])
-            found = block.labels and config.source_directory(
-                module, below, call.directory, call.data_directory
-            )
-            if found and found not in seen and os.path.isdir(found):
-                seen.add(found)
-                waiting.append((found, below))
-                yield os.path.relpath(found, call.directory).replace(os.sep, "/")
+    found = (
+        module.directory for names, module in config.tree(call, relocation.MODULE_BLOCK) if names
+    )
+    folders = filter(os.path.isdir, dict.fromkeys(found))
+    return [os.path.relpath(folder, call.directory).replace(os.sep, "/") for folder in folders]

@@ -5,7 +5,6 @@ import re
 
 from tfshim import prescan
 from tfshim.configuration import syntax
-from tfshim.legacy.relocation import source
 from tfshim.libraries import tree_sitter
 
 _UNKNOWN = "\0"  # stands for each part of a path that only Terraform can work out
@@ -34,11 +33,15 @@ def _arguments(call: "tree_sitter.Node") -> list["tree_sitter.Node"]:
 
 def _text(node: "tree_sitter.Node", places: dict[str, str]) -> str:
     if node.type == "template_literal":
-        return source(node)
+        return syntax.text_of(node)
     if node.type.endswith(("_start", "_end")):
         return ""
-    if node.type == "expression" and source(node).startswith("path.") and node.child_count == 2:
-        return places.get(source(node).removeprefix("path."), _UNKNOWN)
+    if (
+        node.type == "expression"
+        and syntax.text_of(node).startswith("path.")
+        and node.child_count == 2
+    ):
+        return places.get(syntax.text_of(node).removeprefix("path."), _UNKNOWN)
     if node.type == "function_call" and node.children[0].text == b"abspath":
         return "".join(_text(argument, places) for argument in _arguments(node))
     if node.type in (*_JOINING.split(), "template_interpolation"):

@@ -43,15 +43,6 @@ def trees(name: str, text: str) -> list["tree_sitter.Node"]:
     return [syntax.parse(_OPENING + value + _CLOSING) for value in strings]
 
 
-def source(node: "tree_sitter.Node") -> str:
-    return (node.text or b"").decode()
-
-
-def plain_text(expression: str) -> str | None:
-    """The value of an expression that is one string with no template in it."""
-    return address.unquote(expression) if re.fullmatch(address.QUOTED, expression) else None
-
-
 def paths(tree: "tree_sitter.Node") -> Iterator[tuple[str, int, int]]:
     """The name and the span of each `path.NAME`."""
     # In `[for path in paths : path.root]` the word names an element.
@@ -66,7 +57,7 @@ def paths(tree: "tree_sitter.Node") -> Iterator[tuple[str, int, int]]:
         while step and step.type == "comment":
             step = step.next_named_sibling
         if step and step.type == "get_attr" and not any(step.start_byte in s for s in shadowed):
-            yield source(step.children[-1]), variable.start_byte, step.end_byte
+            yield syntax.text_of(step.children[-1]), variable.start_byte, step.end_byte
 
 
 def _identifiers(node: "tree_sitter.Node") -> Iterator["tree_sitter.Node"]:
@@ -90,7 +81,7 @@ def _source_edits(tree: "tree_sitter.Node", directory: str) -> Iterator[Edit]:
     for attribute in (item for call in calls for body in call.children for item in body.children):
         if attribute.type == "attribute" and attribute.children[0].text == b"source":
             value = attribute.children[-1]
-            new = _moved(plain_text(source(value)), directory)
+            new = _moved(syntax.plain_text(syntax.text_of(value)), directory)
             yield value.start_byte, value.end_byte, address.quote(new)
 
 

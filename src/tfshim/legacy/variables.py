@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from tfshim.configuration import syntax
 from tfshim.invocation import address
-from tfshim.legacy import relocation, values
+from tfshim.legacy import values
 from tfshim.libraries import tree_sitter
 
 Value: TypeAlias = "str | dict[str, Value]"
@@ -28,7 +28,7 @@ def from_hcl(text: str) -> Values:
     if any(member.type == "block" for member in members):
         raise Invalid
     pairs = (member.children for member in members if member.type == "attribute")
-    return {relocation.source(pair[0]): _value(pair[-1]) for pair in pairs}
+    return {syntax.text_of(pair[0]): _value(pair[-1]) for pair in pairs}
 
 
 def one_from_hcl(text: str) -> Value:
@@ -41,13 +41,13 @@ def _value(node: "tree_sitter.Node") -> Value:
     while inner.type in ("expression", "collection_value") and inner.child_count == 1:
         inner = inner.children[0]
     if inner.type != "object":
-        return relocation.source(node)
+        return syntax.text_of(node)
     pairs = (member.children for member in inner.children if member.type == "object_elem")
-    return {_key(relocation.source(pair[0])): _value(pair[-1]) for pair in pairs}
+    return {_key(syntax.text_of(pair[0])): _value(pair[-1]) for pair in pairs}
 
 
 def _key(source: str) -> str:
-    key = relocation.plain_text(source) if source.startswith(('"', "(")) else source
+    key = syntax.plain_text(source) if source.startswith(('"', "(")) else source
     if key is None:
         raise ValueError("a computed key")
     return key

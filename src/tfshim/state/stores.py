@@ -5,7 +5,12 @@ import re
 from typing import NamedTuple
 
 from tfshim.binary import TOFU
-from tfshim.capabilities import HCL2, PUSH_NEEDS_A_HIGHER_SERIAL, PUSH_TAKES_LOCK_FLAGS
+from tfshim.capabilities import (
+    HCL2,
+    PUSH_NEEDS_A_HIGHER_SERIAL,
+    PUSH_TAKES_LOCK_FLAGS,
+    VARIABLES_IN_BACKEND,
+)
 from tfshim.configuration import backend, config
 from tfshim.errors import ShimError
 from tfshim.output import diagnostics, lock_errors
@@ -169,7 +174,8 @@ def workspaces(call: Call) -> list[str] | None:
     if kind == "local":
         folder = call.path(settings.get("workspace_dir") or backend.WORKSPACES)
         return ["default", *backend.local_workspaces(folder)]
-    listed = ask(call, "workspace", "list", *early_variables(call))
+    variables = early_variables(call) if call.binary.has(VARIABLES_IN_BACKEND) else []
+    listed = ask(call, "workspace", "list", *variables)
     if listed.status and not listed.search("not supported"):
         raise failure("workspace list", listed)
     rows = re.findall(r"(?m)^[* ] (\S+)$", diagnostics.uncoloured(listed.stdout))
