@@ -21,9 +21,10 @@ faults.foresight fixes.damaged_state fixes.moves_hint fixes.new_state
 fixes.plan_ignores_errors fixes.plan_of_a_plan fixes.plan_verdict
 invocation.parse invocation.words libraries
 notes output.result output.streams pipeline process.call process.interrupts process.pipes
-process.supervise process.watchdog program route scratch settings spawn"""
+process.supervise process.watchdog program records route scratch settings spawn"""
 SLOW_LIBRARIES = (
-    "json msgspec packaging platformdirs plumbum psutil rich subprocess tempfile tree_sitter"
+    "json msgspec packaging platformdirs plumbum psutil rich subprocess tempfile tree_sitter "
+    "enum re typing"
 )
 
 
@@ -43,7 +44,7 @@ def test_what_a_command_imports(box, command, more):
     own = {name.removeprefix("tfshim.") for name in loaded if name.startswith("tfshim.")}
     packages = {name for name in own if more and (SOURCE / name).is_dir()}  # these are empty
     assert sorted(own - packages) == sorted(f"{FOR_ANY_COMMAND} {more}".split())
-    assert loaded.isdisjoint(SLOW_LIBRARIES.split()) and (more or "re" not in loaded)
+    assert loaded.isdisjoint(SLOW_LIBRARIES.split())
 
 
 def test_no_import_stands_inside_a_function():

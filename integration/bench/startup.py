@@ -7,7 +7,21 @@ from integration.bench.timing import Idle, against, command, heading, medians, r
 from tests.sandbox import TFSHIM, executable
 
 
+def _after_an_edit(box, name):
+    run = command(box, box.shim_path, name)
+
+    def job():
+        with open(box.dir / "main.tf", "a") as file:
+            file.write("# edited\n")
+        run()
+
+    return job
+
+
 def main(root):
+    required = 'terraform {\n  required_version = ">= 1.0"\n}\n'
+    edited = Idle(root / "edited", "1.15.5").filled(10, "1.15.5")
+    edited.write(required + edited.read("main.tf").decode())
     old, new = Idle(root / "old", "0.12.31"), Idle(root / "new", "1.15.5")
     pinned = Idle(root / "pinned", "1.15.5").filled(10, "1.15.5")
     pinned.write({"../../../.terraform-version": "1.15.5", "../.tfshim.toml": 'guard = "warn"'})
@@ -32,6 +46,8 @@ def main(root):
         "`init`, supervised": command(new, new.shim_path, "init"),
         "`destroy`, supervised": command(pinned, pinned.shim_path, "destroy", "-auto-approve"),
         "`plan` behind a version manager": command(new, new.shim_path, "plan", **managed),
+        "`fmt`, first after a `.tf` file changed": _after_an_edit(edited, "fmt"),
+        "`plan`, first after a `.tf` file changed": _after_an_edit(edited, "plan"),
         "terragrunt 1.0.6 `plan`": command(peer, binaries.tool("terragrunt"), "plan", **grunt),
     }
     heading("Command", "Time, ratio")

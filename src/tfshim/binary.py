@@ -1,11 +1,11 @@
 """A real binary, and which release it is."""
 
+import functools
 import os
-import re
-from typing import NamedTuple
 
 from tfshim import handover
 from tfshim.capabilities import LAST_PATCHES, LAST_TOFU_PATCHES, READS_NEWER_STATE, Since
+from tfshim.records import NamedTuple
 
 TERRAFORM, TOFU = "terraform", "tofu"
 PRODUCT_NAMES = {TERRAFORM: "Terraform", TOFU: "OpenTofu"}
@@ -51,10 +51,11 @@ def terraform(version: str) -> Binary:
     return Binary("", TERRAFORM, version)
 
 
+@functools.cache
 def version_numbers(version: str) -> tuple[int, ...]:
     """The three numbers of a version. A pre-release counts as its release."""
-    numbers = re.findall(r"\d{1,9}", version.partition("-")[0])
-    return (*map(int, numbers), 0, 0, 0)[:3]
+    numbers = "".join(c if "0" <= c <= "9" else " " for c in version.partition("-")[0]).split()
+    return (*(int(number[:9]) for number in numbers), 0, 0, 0)[:3]
 
 
 def locks_out(old: str, new: str) -> bool:

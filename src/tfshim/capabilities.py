@@ -4,7 +4,7 @@ Each row has the first Terraform release, the first OpenTofu release if it is no
 and where it can be seen, below https://github.com/hashicorp/terraform/blob/vRELEASE/.
 """
 
-from typing import NamedTuple
+from tfshim.records import NamedTuple
 
 
 class Since(NamedTuple):

@@ -1,7 +1,6 @@
 """Every fix, and the order in which they get their turns. Nothing is discovered at run time."""
 
 import functools
-import importlib
 import os
 
 from tfshim import cache, hints, prescan
@@ -71,7 +70,7 @@ _ALONE = {fix.id: fix for fix in (foresight.FIX, BACKUP, GUARD)}
 def load(fix_id: str) -> Fix:
     if fix_id not in FILES:
         return _ALONE.get(fix_id) or _rows()[fix_id]
-    module = importlib.import_module(f"tfshim.fixes.{fix_id.replace('-', '_')}")
+    module = __import__(f"tfshim.fixes.{fix_id.replace('-', '_')}", fromlist=["FIX"])
     fix: Fix = module.FIX._replace(fault=module.__doc__)
     if bool(fix.rewrite) != (fix_id in REWRITES) or bool(fix.wrap) != (fix_id in WRAPPERS):
         raise ShimError(f"the stages of {fix_id} do not match its places in {__file__}.")

@@ -1,13 +1,13 @@
 """What holds for every command in a directory: the settings, the binary, the fixes to wake."""
 
 import os
-from typing import NamedTuple
 
 from tfshim import cache, catalogue, housekeeping, prescan, settings
 from tfshim.binary import Binary
 from tfshim.fixes import Fix
 from tfshim.invocation.parse import Invocation
 from tfshim.process.call import Call
+from tfshim.records import NamedTuple
 from tfshim.releases import managers, resolve, wrappers
 from tfshim.settings import Settings
 

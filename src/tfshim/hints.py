@@ -6,7 +6,6 @@ Nothing here is automated: tfshim never unlocks, weakens a checksum or skips a s
 import functools
 import re
 from collections.abc import Callable
-from typing import NamedTuple
 
 from tfshim import prescan
 from tfshim.binary import TERRAFORM, last_patch, terraform
@@ -15,6 +14,7 @@ from tfshim.configuration import backend
 from tfshim.fixes import EVERY_RELEASE, HINTS, Fix, covers, for_pasting, on
 from tfshim.output.result import Result
 from tfshim.process.call import Call
+from tfshim.records import NamedTuple
 from tfshim.state import compare, stores
 
 

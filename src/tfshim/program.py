@@ -2,20 +2,19 @@
 
 import gc
 import os
-import signal
 import sys
 from collections.abc import Callable
-from typing import NoReturn
 
 from tfshim import cache, decision, handover, notes, pipeline, scratch
 from tfshim.errors import Interrupted, ShimError, describe
+from tfshim.libraries import signal, typing
 from tfshim.process import interrupts
 from tfshim.releases import resolve, search
 
 MAX_NESTED_WRAPPERS = 16
 
 
-def main(program: str, args: list[str], home: str = "") -> NoReturn:
+def main(program: str, args: list[str], home: str = "") -> "typing.NoReturn":
     status = finishing(lambda: _start(program, args, home))
     if status < 0 and sys.platform != "win32":  # die as Terraform did
         if -status != signal.SIGKILL:

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from contextlib import ExitStack
-from typing import NamedTuple, TypeVar
 
 from tfshim import cache, catalogue, files, notes, prescan, settings
 from tfshim.backups import step as backups
@@ -13,9 +12,12 @@ from tfshim.fixes import Fix
 from tfshim.guard import step as guard
 from tfshim.invocation.parse import Invocation, parse
 from tfshim.legacy import copies
+from tfshim.libraries import TYPE_CHECKING, typing
 from tfshim.process.call import Call
+from tfshim.records import NamedTuple
 
-T = TypeVar("T")
+if TYPE_CHECKING:
+    T = typing.TypeVar("T")
 
 
 class Route(NamedTuple):
@@ -105,7 +107,7 @@ def _has_other_settings(call: Call) -> bool:
     return any(os.path.exists(os.path.join(folder, settings.PROJECT_FILE)) for folder in unseen)
 
 
-def optional(fix: Fix, stage: Callable[..., T], *args: object) -> T | None:
+def optional(fix: Fix, stage: "Callable[..., T]", *args: object) -> "T | None":
     """A convenience that fails costs nothing but a line."""
     try:
         return stage(*args)

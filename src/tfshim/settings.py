@@ -1,16 +1,17 @@
 """Settings: the environment, each .tfshim.toml from the nearest upward, then the user's file."""
 
 import os
-import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from typing import Annotated, Any, Literal, NamedTuple
 
 from tfshim import binary, cache, files, terragrunt
 from tfshim.capabilities import Since
 from tfshim.errors import ShimError
-from tfshim.libraries import difflib, msgspec, platformdirs, tomllib
+from tfshim.libraries import TYPE_CHECKING, difflib, msgspec, platformdirs, re, tomllib, typing
+from tfshim.records import NamedTuple
 
+if TYPE_CHECKING:
+    Table = dict[str, typing.Any]
 PROJECT_FILE = ".tfshim.toml"
 MAX_BYTES = 1024 * 1024
 # A cloned repository must not choose what is executed or where secrets are copied.
@@ -69,7 +70,7 @@ def load(
     directory: str, inputs: cache.Inputs, fix_ids: Callable[[], Collection[str]]
 ) -> tuple[Settings, list[str]]:
     """The settings for `directory`, and what is wrong with the names in them."""
-    values: dict[str, Any] = {}
+    values: Table = {}
     problems = _misspelt_variables()
     for source, table, trusted in _sources(directory, inputs):
         for key, raw in table.items():
@@ -141,7 +142,7 @@ def origins(directory: str, key: str) -> dict[str, str]:
     return {item: name for name, table in tables for item in _checked(name, key, table[key])}
 
 
-def _sources(directory: str, inputs: cache.Inputs) -> list[tuple[str, dict[str, Any], bool]]:
+def _sources(directory: str, inputs: cache.Inputs) -> list[tuple[str, "Table", bool]]:
     sources = [
         (name, {key: _from_text(key, text)}, True)
         for key in Settings._fields
@@ -170,7 +171,7 @@ def _ways_to(directory: str, inputs: cache.Inputs) -> list[str]:
     return [*ways, *terragrunt.starting_points()]
 
 
-def _read(path: str) -> dict[str, Any]:
+def _read(path: str) -> "Table":
     try:
         return tomllib.loads(files.read_text(path, MAX_BYTES))
     except (ValueError, RecursionError) as error:
@@ -195,14 +196,14 @@ def _split(text: str) -> list[str]:
     return re.findall(r'(?:\["(?:\\.|[^"\\])*+"\]|\[[^\]\[]*+\]|[^\s,;])++', text)
 
 
-def _checked(source: str, key: str, value: Any) -> Any:
-    version = Annotated[str, msgspec.Meta(pattern=r"^v?\d{1,4}(\.\d{1,4}){1,2}$")]
-    rules: dict[object, tuple[Any, str]] = {
-        "guard": (Literal["refuse", "warn", "off"], '"refuse", "warn" or "off"'),
+def _checked(source: str, key: str, value: object) -> "typing.Any":
+    version = typing.Annotated[str, msgspec.Meta(pattern=r"^v?\d{1,4}(\.\d{1,4}){1,2}$")]
+    rules: dict[object, tuple[typing.Any, str]] = {
+        "guard": (typing.Literal["refuse", "warn", "off"], '"refuse", "warn" or "off"'),
         "written_for": (version, 'a version in quotes, such as "0.11"'),
         tuple: (tuple[str, ...], "a list of texts"),
         bool: (bool, "true or false"),
-        int: (Annotated[int, msgspec.Meta(ge=0)], "a whole number, zero or more"),
+        int: (typing.Annotated[int, msgspec.Meta(ge=0)], "a whole number, zero or more"),
         str: (str, "text in quotes"),
     }
     kind = type(Settings._field_defaults[key])

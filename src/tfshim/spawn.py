@@ -1,11 +1,9 @@
 """The one place that starts a process. Importing plumbum would double the time of a `plan`."""
 
 import os
-import signal
 import sys
-from typing import Any
 
-from tfshim.libraries import subprocess
+from tfshim.libraries import signal, subprocess, typing
 
 Streams = tuple[int | None, int | None, int | None]  # stdin, stdout, stderr; None is the shim's own
 
@@ -30,7 +28,7 @@ def output(
     argv: list[str], environ: dict[str, str], seconds: float, folder: str | None = None
 ) -> tuple[int, bytes]:
     """The status and stdout of a program that needs no input. One that takes too long is ended."""
-    options: dict[str, Any] = {"stdin": subprocess.DEVNULL, "env": environ, "cwd": folder}
+    options: dict[str, typing.Any] = {"stdin": subprocess.DEVNULL, "env": environ, "cwd": folder}
     try:
         done = subprocess.run(argv, capture_output=True, timeout=seconds, **options)
     except subprocess.TimeoutExpired:

@@ -1,12 +1,12 @@
 """The faults of a release, and which of them a configuration can trigger."""
 
 import functools
-from typing import NamedTuple
 
 from tfshim import catalogue
 from tfshim.binary import Binary, later_releases
 from tfshim.configuration.features import OF_THE_CALL, Features
 from tfshim.fixes import HARMS, Fix
+from tfshim.records import NamedTuple
 
 
 class Fault(NamedTuple):

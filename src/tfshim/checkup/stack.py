@@ -1,7 +1,6 @@
 """The checks of one directory, in every workspace."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from tfshim import cache, notes
 from tfshim.checkup import release, workspace
@@ -11,6 +10,7 @@ from tfshim.fixes import Finding
 from tfshim.guard import patterns
 from tfshim.output.plan_text import PlannedChange
 from tfshim.process.call import Call
+from tfshim.records import NamedTuple
 from tfshim.releases import constraints, required
 from tfshim.state import compare, stores
 from tfshim.upgrade import old_state

@@ -1,7 +1,6 @@
 """The checks of one workspace: its state, its lock and its plan."""
 
 import os
-from typing import NamedTuple
 
 from tfshim import catalogue, notes
 from tfshim.capabilities import HCL2
@@ -14,6 +13,7 @@ from tfshim.output import lock_errors
 from tfshim.output.result import Result
 from tfshim.process import ask
 from tfshim.process.call import Call
+from tfshim.records import NamedTuple
 from tfshim.state import compare, damage, document, localfile, rehearsal, stores
 from tfshim.state.locks import Locked
 

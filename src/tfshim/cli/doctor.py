@@ -1,7 +1,7 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from typing import Any, NamedTuple
+from typing import Any
 
 from plumbum import cli
 
@@ -13,6 +13,7 @@ from tfshim.cli.output import print_json, print_table, working
 from tfshim.decision import Decision
 from tfshim.errors import ShimError
 from tfshim.fixes import Finding
+from tfshim.records import NamedTuple
 
 
 class Checked(NamedTuple):

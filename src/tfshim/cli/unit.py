@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
 
 import msgspec
 
@@ -12,6 +11,7 @@ from tfshim import handover, spawn
 from tfshim.errors import ShimError
 from tfshim.invocation.parse import INPUT_FLAGS, LOCK_FLAGS, VARIABLE_FLAGS, Flag, Invocation, parse
 from tfshim.libraries import json, shutil, subprocess
+from tfshim.records import NamedTuple
 from tfshim.releases import search
 
 # The environment holds inputs and credentials, so it comes back through a pipe and not a file.

@@ -1,9 +1,7 @@
 """Which backend `init` recorded for a directory."""
 
 import os
-import re
 import sys
-from typing import Any, NamedTuple
 
 from tfshim import binary, cache, files, scratch
 from tfshim.capabilities import (
@@ -13,8 +11,9 @@ from tfshim.capabilities import (
 )
 from tfshim.configuration import config
 from tfshim.errors import ShimError
-from tfshim.libraries import json, shutil
+from tfshim.libraries import json, re, shutil, typing
 from tfshim.process.call import Call
+from tfshim.records import NamedTuple
 
 HEAD_BYTES = 300
 MAX_RECORD_BYTES = 1024 * 1024
@@ -25,7 +24,7 @@ _KNOWS_WORKSPACES["refresh"] = REFRESH_KNOWS_WORKSPACES
 
 class Backend(NamedTuple):
     type: str
-    config: dict[str, Any]  # holds credentials: never show or store it
+    config: "dict[str, typing.Any]"  # holds credentials: never show or store it
 
 
 def record_path(call: Call) -> str:
@@ -72,7 +71,7 @@ class LocalFiles(NamedTuple):
     written: str
 
 
-def local_files(call: Call, settings: dict[str, Any]) -> LocalFiles:
+def local_files(call: Call, settings: "dict[str, typing.Any]") -> LocalFiles:
     """The files that a local backend with these settings gives this command."""
     invocation, configured = call.invocation, settings.get("path")
     named, out = invocation.value("-state"), invocation.value("-state-out")

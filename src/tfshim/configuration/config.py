@@ -5,7 +5,6 @@ import itertools
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
 
 from tfshim import cache, files
 from tfshim.binary import TOFU
@@ -14,6 +13,7 @@ from tfshim.errors import ShimError
 from tfshim.invocation import address
 from tfshim.libraries import json
 from tfshim.process.call import Call
+from tfshim.records import NamedTuple
 
 TOFU_SUFFIXES = (".tofu", ".tofu.json")
 SUFFIXES = (".tf", ".tf.json", *TOFU_SUFFIXES)

@@ -4,10 +4,11 @@ import functools
 import json
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from tfshim.invocation import address
 from tfshim.libraries import tree_sitter, tree_sitter_hcl
+from tfshim.records import NamedTuple
 
 # JSON does not show where a block's labels end, nor which keys are blocks.
 _JSON_LABELS = {"resource": 2, "data": 2, "module": 1, "variable": 1, "output": 1, "provider": 1}

@@ -1,10 +1,10 @@
 """Known faults of single releases that take no code of their own: one row each, by their harm."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from tfshim import load_on_first_use
 from tfshim.process.call import Call
+from tfshim.records import NamedTuple
 
 load_on_first_use(__name__)
 from tfshim.faults import mends  # noqa: E402 - this loads on first use only from here on

@@ -1,13 +1,13 @@
 """The fixes that act. Each module here defines one FIX, and `catalogue` gives it its turn."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from tfshim import load_on_first_use, shells, terragrunt
 from tfshim.binary import PRODUCT_NAMES, TERRAFORM, TOFU, Binary, later_releases
 from tfshim.invocation.parse import Invocation
 from tfshim.output.result import Result as Result
 from tfshim.process.call import Call as Call, Run as Run
+from tfshim.records import NamedTuple
 from tfshim.releases import constraints
 from tfshim.settings import Settings
 from tfshim.state import document

@@ -1,12 +1,11 @@
 """Flags that a release dropped or renamed, and that old scripts still pass."""
 
-from typing import NamedTuple
-
 from tfshim.capabilities import REJECTS_UNUSED_BACKUP_FLAGS, Since
 from tfshim.configuration import backend
 from tfshim.errors import Refusal
 from tfshim.fixes import EVERY_RELEASE, OLD_SCRIPTS, Call, Fix, Rewrite
 from tfshim.invocation.parse import VARIABLE_FLAGS, Flag, Invocation, flag
+from tfshim.records import NamedTuple
 
 ID = "removed-flags"
 

@@ -1,12 +1,11 @@
 """All that the guard has to say about one plan. An apply, a plan and `check` each show it."""
 
-from typing import NamedTuple
-
 from tfshim.guard import codes, reading
 from tfshim.guard.reading import Reading
 from tfshim.guard.verdict import Policy, Request, Verdict, judge
 from tfshim.output.plan_text import PlannedChange
 from tfshim.process.call import Call
+from tfshim.records import NamedTuple
 
 
 class Assessment(NamedTuple):

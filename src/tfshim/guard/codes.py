@@ -9,7 +9,6 @@ import itertools
 import os
 import re
 from contextlib import suppress
-from typing import NamedTuple
 
 from tfshim import files, settings
 from tfshim.capabilities import PLANS_TELL_WHAT_FORCES
@@ -19,6 +18,7 @@ from tfshim.guard.reading import Reading
 from tfshim.libraries import hashlib, json
 from tfshim.output.plan_text import PlannedChange, Values
 from tfshim.process.call import Call
+from tfshim.records import NamedTuple
 from tfshim.state import compare
 from tfshim.state.document import State
 

@@ -2,10 +2,11 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from tfshim.libraries import pkgutil
 from tfshim.output.plan_text import PlannedChange, Values
+from tfshim.records import NamedTuple
 
 HARMLESS = "described"  # the configuration describes it in full, so a second apply brings it back
 # These are refused even when tainted: the object may have been in use since.

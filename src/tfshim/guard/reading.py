@@ -1,7 +1,6 @@
 """What a plan does: from its printed text, from a saved plan, or from that plan's JSON."""
 
 import os
-from typing import NamedTuple
 
 from tfshim import cache, files
 from tfshim.binary import terraform
@@ -17,6 +16,7 @@ from tfshim.output.plan_text import PlannedChange, PlanText
 from tfshim.plans import plan, planfile
 from tfshim.process import ask
 from tfshim.process.call import Call
+from tfshim.records import NamedTuple
 from tfshim.state import compare, stores
 
 

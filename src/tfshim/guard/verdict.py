@@ -1,10 +1,10 @@
 """Which of a plan's destructions nobody asked for, and a second apply could not take back."""
 
 from collections.abc import Collection
-from typing import NamedTuple
 
 from tfshim.guard import labels, patterns
 from tfshim.output.plan_text import PlannedChange
+from tfshim.records import NamedTuple
 
 MANY = 10  # this many objects are refused whatever their types, if they are half of the state
 MOST = "most"  # the label that they then get

@@ -1,7 +1,8 @@
 """Addresses of modules, resources and instances."""
 
 import re
-from typing import NamedTuple
+
+from tfshim.records import NamedTuple
 
 Key = int | str | None
 

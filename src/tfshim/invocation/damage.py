@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from enum import Enum
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from tfshim.invocation import address
 from tfshim.invocation.address import Address, Key, Step
+from tfshim.records import NamedTuple
 
 MAX_LENGTH = 4096
 MAX_BRACKETS = 12

@@ -1,10 +1,10 @@
 """One Terraform command line, taken apart so that it can be put together word for word."""
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
 
 from tfshim import prescan
 from tfshim.invocation import words
+from tfshim.records import NamedTuple
 
 # Every other flag, known or not, takes a value only after "=".
 VALUE_FLAGS = frozenset(

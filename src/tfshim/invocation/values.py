@@ -1,10 +1,10 @@
 """Lists and maps given to -var, read by their declared type with or without their quotes."""
 
 import re
-from typing import NamedTuple
 
 from tfshim.invocation import address
 from tfshim.libraries import ast
+from tfshim.records import NamedTuple
 
 MAX_DEPTH = 32
 _NUMBER = r"\d+(?:\.\d*)?(?:[eE][+-]?\d+)?"

@@ -3,12 +3,13 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from tfshim.errors import ShimError
 from tfshim.invocation import address
 from tfshim.invocation.address import Address
 from tfshim.legacy import values
+from tfshim.records import NamedTuple
 
 _SYMBOLS = {"create": "  +", "delete": "  -", "update": "  ~", "read": " <=", "replace": "-/+"}
 _UNKNOWN = "<computed>"

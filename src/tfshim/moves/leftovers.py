@@ -1,12 +1,12 @@
 """What the plan still destroys after the moves, and what each object came nearest to."""
 
 from collections import Counter, defaultdict
-from typing import NamedTuple
 
 from tfshim.invocation.address import Address
 from tfshim.moves import likeness
 from tfshim.moves.scene import Fate
 from tfshim.moves.search import Outcome
+from tfshim.records import NamedTuple
 
 _COMMON = 50  # a value that more objects than this have does not help to find the nearest
 

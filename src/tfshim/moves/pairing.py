@@ -2,9 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable
-from typing import Any, NamedTuple
+from typing import Any
 
 from tfshim.invocation.address import Address
+from tfshim.records import NamedTuple
 
 # Which parts of a value are unknown: all (True), none (None), or some of its members.
 Mask = bool | tuple[tuple[str, "Mask"], ...] | None

@@ -1,13 +1,14 @@
 """A rehearsed plan, with each object under the address that it has in the real state."""
 
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from typing import Any
 
 from tfshim.invocation import address
 from tfshim.invocation.address import Address, Step
 from tfshim.moves.pairing import Candidate
 from tfshim.plans import plan
 from tfshim.plans.plan import ResourceChange
+from tfshim.records import NamedTuple
 from tfshim.state.move import Routes
 
 Changes = list[ResourceChange]

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
 
 from tfshim.invocation.address import Address
 from tfshim.moves import proposals, references, scene
 from tfshim.moves.pairing import LookAlikes, Pair
 from tfshim.moves.proposals import list_of
 from tfshim.moves.scene import Changes, Fate
+from tfshim.records import NamedTuple
 from tfshim.state.document import State
 from tfshim.state.move import Routes
 

@@ -1,7 +1,6 @@
 """The state that objects leave, and with --to the other one that they go into."""
 
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -10,6 +9,7 @@ from tfshim.errors import ShimError
 from tfshim.moves import scene
 from tfshim.moves.scene import Changes
 from tfshim.process.call import Call
+from tfshim.records import NamedTuple
 from tfshim.state import compare, document, move, places, rehearsal, stores
 from tfshim.state.document import State
 from tfshim.state.move import Routes

@@ -8,7 +8,7 @@ import itertools
 import re
 import zlib
 from collections import defaultdict
-from typing import Any, NamedTuple
+from typing import Any
 
 from tfshim.binary import Binary
 from tfshim.capabilities import HCL2
@@ -16,6 +16,7 @@ from tfshim.invocation.address import KEY, QUOTED
 from tfshim.libraries import json
 from tfshim.output import diagnostics
 from tfshim.output.streams import WholeLines
+from tfshim.records import NamedTuple
 
 _ADDRESS = rf'(?:[^\s"]|{QUOTED})++'
 _HEADING = (

@@ -1,10 +1,9 @@
 """How a run of Terraform ended. Its errors are read once, here."""
 
-import re
-from typing import NamedTuple
-
 from tfshim import notes
+from tfshim.libraries import re
 from tfshim.output import diagnostics
+from tfshim.records import NamedTuple
 
 
 class Result(NamedTuple):

@@ -1,9 +1,9 @@
 """What a supervised run prints: passed on as it comes, with its end kept for the fixes to read."""
 
-import re
 from collections.abc import Callable
 
 from tfshim import notes
+from tfshim.libraries import re
 
 # Takes each piece of output, then b"" at the end, and returns what to show.
 Filter = Callable[[bytes], bytes]

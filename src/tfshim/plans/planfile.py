@@ -5,13 +5,14 @@ import os
 import re
 from collections import defaultdict
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from tfshim import cache, scratch
 from tfshim.configuration import backend
 from tfshim.errors import ShimError
 from tfshim.libraries import hashlib, zipfile
 from tfshim.output.plan_text import PlannedChange
+from tfshim.records import NamedTuple
 
 DESTROY, REFRESH_ONLY = 1, 2
 _UPDATE, _CREATING, _DELETING = 3, (1, 6, 7, 9), (5, 6, 7)

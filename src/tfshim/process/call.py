@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Callable
-from typing import NamedTuple
 
 from tfshim import handover, notes, prescan, scratch
 from tfshim.binary import Binary
@@ -15,6 +14,7 @@ from tfshim.output import result
 from tfshim.output.result import Result
 from tfshim.output.streams import Filter, HoldErrors, Stream, chained
 from tfshim.process import held_input, interrupts, pipes, supervise, supervise_windows
+from tfshim.records import NamedTuple
 from tfshim.settings import Settings
 
 _TAKING_A_DIRECTORY = ("init", "plan", "apply", "destroy", "refresh", "validate", "console")

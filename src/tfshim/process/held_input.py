@@ -9,7 +9,9 @@ import sys
 import termios
 from collections.abc import Generator, Iterator
 from contextlib import suppress
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
+
+from tfshim.records import NamedTuple
 
 assert sys.platform != "win32"
 

@@ -1,10 +1,10 @@
 """Ctrl-C and its kin: stop at once between steps, and never in the middle of one."""
 
-import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from tfshim.errors import Interrupted
+from tfshim.libraries import signal
 
 SIGNALS = [
     getattr(signal, name)
@@ -13,7 +13,7 @@ SIGNALS = [
 ]
 
 received: list[int] = []
-_ignored: list[signal.Signals] = []
+_ignored: list[int] = []
 _listeners: list[Callable[[], None]] = []
 
 
@@ -21,7 +21,7 @@ def catch() -> None:
     _ignored.extend(number for number in SIGNALS if signal.getsignal(number) == signal.SIG_IGN)
     for number in SIGNALS:
         # Under nohup a hang-up stays ignored. Terraform hears the others even when ignored.
-        if number.name != "SIGHUP" or number not in _ignored:
+        if number != getattr(signal, "SIGHUP", None) or number not in _ignored:
             signal.signal(number, _on_signal)
 
 

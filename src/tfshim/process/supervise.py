@@ -2,13 +2,12 @@
 
 import os
 import select
-import signal
 import sys
 import time
 from contextlib import ExitStack, suppress
 
 from tfshim import spawn
-from tfshim.libraries import termios, tty
+from tfshim.libraries import signal, termios, tty
 from tfshim.output.streams import Stream
 from tfshim.process import held_input, interrupts
 from tfshim.process.watchdog import Watchdog

@@ -7,12 +7,11 @@ As a watchdog, it stops Terraform gracefully and clears up if the shim is killed
 
 import os
 import select
-import signal
 import sys
 from contextlib import suppress
 
 from tfshim import scratch
-from tfshim.libraries import psutil
+from tfshim.libraries import psutil, signal
 from tfshim.process.interrupts import SIGNALS
 
 assert sys.platform != "win32"

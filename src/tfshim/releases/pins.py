@@ -3,12 +3,12 @@
 import os
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from tfshim import files
 from tfshim.cache import Inputs, in_home
 from tfshim.errors import ShimError
 from tfshim.libraries import tomllib
+from tfshim.records import NamedTuple
 from tfshim.releases import constraints
 
 MAX_BYTES = 64 * 1024

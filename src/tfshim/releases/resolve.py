@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable
-from typing import NamedTuple
 
 from tfshim import binary, cache, files
 from tfshim.binary import PRODUCT_NAMES, Binary
@@ -12,6 +11,7 @@ from tfshim.errors import NoBinary, ShimError
 from tfshim.invocation.parse import Invocation
 from tfshim.process import probe
 from tfshim.process.call import Call
+from tfshim.records import NamedTuple
 from tfshim.releases import (
     constraints,
     download,

@@ -3,10 +3,10 @@
 import platform
 import sys
 from importlib import resources
-from typing import NamedTuple
 
 from tfshim import binary
 from tfshim.capabilities import BUILT_FOR_APPLE_SILICON
+from tfshim.records import NamedTuple
 
 
 class Source(NamedTuple):

@@ -3,13 +3,14 @@
 import hashlib
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
 from tfshim.binary import locks_out, terraform
 from tfshim.capabilities import HCL2, PROVIDER_SOURCES
 from tfshim.invocation.address import index
+from tfshim.records import NamedTuple
 from tfshim.state.document import Fields, Instance, Resource, Snapshot, State, emptied, field
 
 # Terraform keeps these as they are. It may add, drop or reorder the rest of an instance.

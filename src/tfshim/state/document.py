@@ -4,7 +4,7 @@ import functools
 import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 from msgspec import Raw
@@ -13,6 +13,7 @@ from tfshim.errors import ShimError
 from tfshim.invocation import address
 from tfshim.invocation.address import Address, Key, Step
 from tfshim.libraries import uuid
+from tfshim.records import NamedTuple
 
 Fields = dict[str, Raw]
 Piece = bytes | memoryview

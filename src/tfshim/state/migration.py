@@ -5,7 +5,7 @@ import json
 import os
 import sys
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from tfshim import files, scratch
 from tfshim.capabilities import VARIABLES_IN_BACKEND
@@ -16,6 +16,7 @@ from tfshim.files import read_text
 from tfshim.invocation.parse import VARIABLE_FLAGS, Flag, Invocation
 from tfshim.process.ask import ask, failure
 from tfshim.process.call import Call
+from tfshim.records import NamedTuple
 from tfshim.state import compare, places, stores
 from tfshim.state.document import Snapshot, State
 from tfshim.state.stores import Store

@@ -3,12 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from tfshim import binary
 from tfshim.capabilities import PROVIDER_SOURCES
 from tfshim.errors import ShimError
 from tfshim.invocation.address import KEY, Address, Key, Step
+from tfshim.records import NamedTuple
 from tfshim.state.document import Instance, Resource, State, field, raw
 
 EMPTY = -1  # in place of a key: the entry of a resource with no instances

@@ -1,13 +1,14 @@
 """Putting single objects from a backup back into today's state."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from tfshim import notes
 from tfshim.capabilities import HCL2
 from tfshim.errors import ShimError
 from tfshim.invocation import address
 from tfshim.process.call import Call
+from tfshim.records import NamedTuple
 from tfshim.state import attribution, compare, document, history, move, places, rehearsal, stores
 from tfshim.state.compare import Object
 from tfshim.state.document import State

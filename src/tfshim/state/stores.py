@@ -2,7 +2,6 @@
 
 import os
 import re
-from typing import NamedTuple
 
 from tfshim.binary import TOFU
 from tfshim.capabilities import (
@@ -16,6 +15,7 @@ from tfshim.errors import ShimError
 from tfshim.output import diagnostics, lock_errors
 from tfshim.process.ask import ask, early_variables, failure, users_flags
 from tfshim.process.call import Call
+from tfshim.records import NamedTuple
 from tfshim.state import compare, document, localfile
 from tfshim.state.document import Snapshot, State
 from tfshim.state.locks import Locked, waiting_for_the_lock

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from tfshim.errors import ShimError
 from tfshim.libraries import tenacity
 from tfshim.process import interrupts
+from tfshim.records import NamedTuple
 from tfshim.state import compare, operation
 from tfshim.state.document import Snapshot, State
 from tfshim.state.locks import Locked
