@@ -129,3 +129,10 @@ def test_a_held_lock_on_s3(on, backend):
     (said,) = notes(ok(project.write("").shim("plan"), 1))
     follow(project, said, "terraform", "-force")
     ok(project.bare("plan"))
+
+
+def test_json_in_a_variable_file(on):
+    project = on("1.15.5").write({"main.tf": 'variable "a" {}', "terraform.tfvars": {"a": 1}})
+    assert ".tfvars.json" in explained(ok(project.shim("plan", "-input=false"), 1))
+    (project.dir / "terraform.tfvars").rename(project.dir / "terraform.tfvars.json")
+    project.assert_clean()

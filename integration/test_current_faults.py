@@ -347,3 +347,12 @@ resource "random_integer" "r" {
     assert "1 to add" in ok(project.shim("plan", variable, r'-target=random_integer.r[\b"]')).stdout
     ok(project.shim("state", "mv", r'random_integer.r[\key"] random_integer.r["b"]'))
     assert list(project.ids()) == ['random_integer.r["b"]']
+
+
+def test_a_job_that_hands_on_the_plan_without_the_lock_file(on):
+    project = on("1.15.5").write('resource "null_resource" "a" {}').init()
+    ok(project.bare("plan", "-out=p"))
+    (project.dir / ".terraform.lock.hcl").unlink()
+    ok(project.bare("apply", "p"), 1)
+    assert "took the one in the plan" in ok(project.shim("apply", "p")).stderr
+    project.assert_clean()

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from integration.binaries import TOFU
-from integration.project import RANDOM_2, Project, approval
+from integration.project import RANDOM_2, RANDOM_3, Project, approval
 from integration.terminal import in_background, until
 from tests.sandbox import notes, ok
 
@@ -166,3 +166,13 @@ def test_import_finds_the_modules_that_init_recorded(on):
     ok(project.bare(*line), 1)
     assert len(notes(ok(project.shim(*line)))) == 1
     ok(project.shim("plan", "-detailed-exitcode", "infra"))
+
+
+def test_two_directories_with_different_providers_in_turn(on):
+    project = on("1.15.5")
+    for name, pin in (("a", RANDOM_3), ("b", RANDOM_2)):
+        project.write({f"{name}/main.tf": pin + 'resource "random_pet" "p" {}'})
+        ok(project.shim("init", name))
+        ok(project.shim("apply", "-auto-approve", f"-state={name}.tfstate", name))
+    project.write({".terraform.lock.hcl": project.read(".terraform.lock.hcl") + b"# the user's\n"})
+    ok(project.shim("init", "a"), 1)

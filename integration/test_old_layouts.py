@@ -263,3 +263,8 @@ def test_a_flat_plugin_with_no_source_gets_none_made_up(on):
     )
     assert "Add its `source`" in ok(project.shim("init", "-plugin-dir=p"), 1).stderr
     assert not list(project.dir.glob(".terraform/**/*acme*"))
+
+
+def test_the_first_output_after_an_apply_starts_its_line(on):
+    project = on("1.15.5").write('output "a" { value = "d" }\noutput "b" { value = "e" }')
+    assert "\na = d\n" in ok(project.shim("apply", "-auto-approve", **OLD)).stdout

@@ -73,3 +73,18 @@ def test_moves(on):
         refused(project.tfshim("moves", how))
     ok(project.tfshim("moves", "--apply", TFSHIM_PROTECT="random_pet.new"))
     project.assert_clean()
+
+
+@pytest.mark.parametrize("version", ["0.13.7", "1.15.5"])
+def test_a_pattern_beside_a_named_directory_holds_for_later_commands(on, version):
+    config = (
+        'variable "n" { default = 1 }\nresource "null_resource" "x" {\n triggers = { n = var.n }\n}'
+    )
+    project = on(version).write(
+        {"infra/main.tf": config, "infra/.tfshim.toml": 'protect = "null_resource"'}
+    )
+    for args in (["init"], ["apply", "-auto-approve"], ["plan", "-var=n=2", "-out=p"]):
+        ok(project.shim(*args, "infra"))
+    ok(project.tfshim("check", "p"), 77)
+    for args in (("apply", "p"), ("state", "rm", "null_resource.x")):
+        ok(project.shim(*args), 77)

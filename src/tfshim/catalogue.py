@@ -27,7 +27,7 @@ WRAPPERS = (
     # Every other one runs Terraform on the right files, and sees those under their own names.
     *("stray-copies", "directory-operand"),
     # These prepare a run, or look at how it ended in the end, after any second try.
-    *("provider-mode", "new-state", "dropped-update", "unstored-import"),
+    *("provider-mode", "plan-lock-file", "new-state", "dropped-update", "unstored-import"),
     *("file-encoding", "saved-plan-state", "errored-state", "cancelled-apply"),
     *("plan-ignores-errors", "legacy-output", "legacy-show", "legacy-state-list"),
     *("legacy-wording", "legacy-plan-status", "legacy-state-rm", "missing-output"),
@@ -43,7 +43,7 @@ OTHERS = (
     *("first-plan-twice", "auto-file-encoding", "empty-state-list", "legacy-providers"),
     *("newer-state", "wrong-each", "stale-attributes", "plan-verdict", "moves-hint"),
     *("damaged-state", "plan-workspace", "saved-plan-flags", "idle-target", "held-lock"),
-    *("stray-provider", "provider-block", "already-exists", "plan-lock-file"),
+    *("stray-provider", "provider-block", "already-exists"),
 )
 FILES = tuple(dict.fromkeys(REWRITES + WRAPPERS + OTHERS))
 

@@ -35,7 +35,7 @@ def _is_in_an_old_state(call: Call, found: re.Match[str]) -> bool:
     return any(key.split(".")[:2] == [*found.groups()] for key in keys)
 
 
-def _shares_a_cache(call: Call, _: re.Match[str]) -> str:
+def _shares_a_cache(call: Call, _: object = None) -> str:
     return call.getenv("TF_PLUGIN_CACHE_DIR")
 
 
@@ -69,7 +69,7 @@ _CACHE_RACE = Hint(
 ROWS = (
     Hint(
         {TERRAFORM: _BEFORE_THE_NEW_KEY + " or ==0.15.0"},
-        r"openpgp: signature made by unknown entity",
+        r"openpgp: signature made by unknown entity|Error verifying GPG signature for provider",
         "this release lacks HashiCorp's current signing key. Run `tfshim pin {patched}`.",
     ),
     Hint(
@@ -83,6 +83,9 @@ ROWS = (
         "this provider package is not the one in the lock file. If you trust where it came from, "
         "record it with `{command}`; `init -upgrade` does not help.",
         "providers lock",
+        when=lambda call, found: (
+            not ("the cached package" in found.string and _shares_a_cache(call))
+        ),
     ),
     Hint(
         EVERY_RELEASE,
@@ -94,8 +97,8 @@ ROWS = (
     Hint(
         EVERY_RELEASE,
         r"state data in S3 does not have the expected content",
-        "the state in S3 was changed or deleted outside Terraform. Restore it from the bucket's "
-        "versions or `tfshim history`; deleting the digest can plan everything as new.",
+        "the state in S3 was changed or deleted outside Terraform. Put its last version back in "
+        "the bucket; deleting the digest can plan everything as new.",
     ),
     Hint(
         EVERY_RELEASE,
@@ -142,6 +145,10 @@ ROWS = (
     _CACHE_RACE._replace(trigger="the cached package for", when=_shares_a_cache),
     _OLD_SYNTAX,
     _OLD_SYNTAX._replace(
+        trigger=r"Argument or block definition required on \S+\.tfvars line 1: 1: \{",
+        advice="from 0.12 on, a variable file in JSON has to end in .tfvars.json. Rename it.",
+    ),
+    _OLD_SYNTAX._replace(
         trigger=r"Did you mean to define (?:argument|a block)|Unexpected \S+ block|Invalid argument"
         r" name|Incorrect attribute value type|Missing resource instance key|Invalid (?:block|"
         r"single-argument block) definition",
@@ -157,7 +164,7 @@ ROWS = (
     Hint(
         EVERY_RELEASE | {TERRAFORM: ">=0.9"},
         "",
-        "`remote config` went in 0.9. Declare a `backend` block of the same type, and pass the "
+        "0.9 removed `remote config`. Declare a `backend` block of the same type, and pass the "
         "same -backend-config flags to `{command}`.",
         "init",
         id="remote-config",
@@ -191,7 +198,8 @@ def _fix(fix_id: str) -> Fix:
         spans = dict.fromkeys(row.versions[product] for row in rows if product in row.versions)
         versions[product] = "" if "" in spans else " or ".join(spans)
     said = (
-        r.advice.format(command=f"terraform {r.command}", patched="…", version="…") for r in rows
+        r.advice.format(command=f"terraform {r.command}", patched="VERSION", version="VERSION")
+        for r in rows
     )
     lines = list(dict.fromkeys(line[0].upper() + line[1:] for line in said))
     return Fix(

@@ -8,6 +8,7 @@ NAMES_A_DIRECTORY = "names a directory"
 # The traces of a command that named a directory. The first is beside its copies while they exist,
 # and the second stays in the data directory.
 COPIES_LOCK, DIRECTORY_RECORD = ".tfshim-copies.lock", "tfshim-directory.json"
+LOCK_FILE = ".terraform.lock.hcl"
 GROUPS = ("state", "workspace", "env", "providers", "metadata", "stacks")
 STATE_EDITS = ("state mv", "state rm", "state push", "state replace-provider")
 WRITING = ("apply", "destroy", "refresh", "import", "taint", "untaint", *STATE_EDITS)

@@ -4,14 +4,14 @@ import os
 from collections.abc import Callable
 from contextlib import ExitStack
 
-from tfshim import cache, catalogue, files, notes, prescan, settings
+from tfshim import catalogue, notes, prescan
 from tfshim.backups import step as backups
 from tfshim.decision import Decision, decide
 from tfshim.errors import Refusal, describe
 from tfshim.fixes import Fix
 from tfshim.guard import step as guard
 from tfshim.invocation.parse import Invocation, parse
-from tfshim.legacy import copies
+from tfshim.legacy import copies, protection
 from tfshim.libraries import TYPE_CHECKING, typing
 from tfshim.process.call import Call
 from tfshim.records import NamedTuple
@@ -79,7 +79,9 @@ def find(program: str, args: list[str], home: str = "", running: ExitStack | Non
             if call.invocation.chdir != before.invocation.chdir:
                 decision = decide(program, call.invocation.argv, home, may_download)
                 call = call._replace(binary=decision.binary, settings=decision.settings)
-    decision, call = _protecting(decision, call)
+    if call.invocation.command in ("plan", *prescan.WRITING) and _has_two_directories(call):
+        call, problems = protection.joined(call, catalogue.ids, remember=may_download)
+        decision = decision._replace(problems=list(dict.fromkeys(decision.problems + problems)))
     # If a fix that may refuse cannot tell whether it applies, nothing may run.
     awake = decision.awake(call.invocation)
     fixes = tuple(f for f in awake if (f.when(call) if f.refuse else optional(f, f.when, call)))
@@ -89,22 +91,9 @@ def find(program: str, args: list[str], home: str = "", running: ExitStack | Non
     return Route(decision, call, rewrites, fixes, bool(backed_up), guarded)
 
 
-def _protecting(decision: Decision, call: Call) -> tuple[Decision, Call]:
-    """A `protect` beside the configuration also holds for a command that runs somewhere else."""
-    judged = call.invocation.command in ("plan", *prescan.WRITING)
-    if not judged or call.config_directory == call.directory or not _has_other_settings(call):
-        return decision, call
-    there, problems = settings.load(call.config_directory, cache.Inputs(), catalogue.ids)
-    protect = tuple(dict.fromkeys(call.settings.protect + there.protect))
-    decision = decision._replace(problems=list(dict.fromkeys(decision.problems + problems)))
-    return decision, call._replace(settings=call.settings._replace(protect=protect))
-
-
-def _has_other_settings(call: Call) -> bool:
-    ways = (call.config_directory, os.path.realpath(call.config_directory))
-    folders = {folder for way in ways for folder in files.upwards(way)}
-    unseen = folders.difference(files.upwards(call.directory))
-    return any(os.path.exists(os.path.join(folder, settings.PROJECT_FILE)) for folder in unseen)
+def _has_two_directories(call: Call) -> bool:
+    record = os.path.join(call.data_directory, prescan.DIRECTORY_RECORD)
+    return call.config_directory != call.directory or os.path.exists(record)
 
 
 def optional(fix: Fix, stage: "Callable[..., T]", *args: object) -> "T | None":

@@ -64,8 +64,8 @@ ROWS = {
     "s3 digest": Row(
         "1.5.7",
         "state data in S3 does not have the expected\ncontent",
-        "the state in S3 was changed or deleted outside Terraform. Restore it from the bucket's "
-        "versions or `tfshim history`; deleting the digest can plan everything as new.",
+        "the state in S3 was changed or deleted outside Terraform. Put its last version back in "
+        "the bucket; deleting the digest can plan everything as new.",
         [("1.5.7", "S3 bucket does not exist")],
     ),
     "backend changed": Row(
@@ -127,6 +127,12 @@ ROWS = {
     "quoted type": Row(
         NEW, "Invalid quoted type constraints", PORT, [(NEW, "Invalid type specification")]
     ),
+    "JSON variables": Row(
+        NEW,
+        "Argument or block definition required\n\n  on a.tfvars line 1:\n   1: {}",
+        "from 0.12 on, a variable file in JSON has to end in .tfvars.json. Rename it.",
+        [(NEW, "Argument or block definition required\n\n  on a.tfvars line 1:\n   1: a b")],
+    ),
     "map as a block": Row(NEW, BBUSY, PORT, [(NEW, BBUSY)], {"TFSHIM_WRITTEN_FOR": "0.11"}),
 }
 
@@ -173,7 +179,7 @@ def test_every_hint_has_its_row():
     [
         (NEW, "0.12upgrade -yes", "only 0.12 has this command. Run `tfshim upgrade 1.15.5`"),
         ("0.12.31", "0.12upgrade -yes", ""),
-        (NEW, "remote config -backend=s3", "`remote config` went in 0.9. Declare a `backend`"),
+        (NEW, "remote config -backend=s3", "0.9 removed `remote config`. Declare a `backend`"),
         ("0.8.8", "remote config -backend=s3", ""),
     ],
 )

@@ -10,12 +10,18 @@ VALUES = {
     "l": ["a", "b"],
     "m": {"k": [1, 2], "e": {}},
     "written": True,
+    "given": True,
     "computed": True,
 }
 OUTPUTS = {name: {"value": value, "sensitive": False} for name, value in VALUES.items()}
 SHOWN = {"output -json": {"stdout": json.dumps(OUTPUTS, indent=2)}}
 FILES = {
-    "main.tf": 'output "written" {\n  value = true\n}\noutput "computed" {\n  value = 1 < 2\n}\n'
+    "main.tf": """variable "on" { default = true }
+variable "off" { default = false }
+output "written" { value = var.on }
+output "given" { value = var.off }
+output "computed" { value = 1 < 2 }
+"""
 }
 
 
@@ -31,6 +37,7 @@ FILES = {
         ("0.11", "l", "a,\nb"),
         ("0.11", "m", "e = map[]\nk = [1 2]"),
         ("0.11", "written", "1"),
+        ("0.11", "given", "true"),
         ("0.11", "computed", "true"),
         (
             "0.11",

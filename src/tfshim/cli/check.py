@@ -13,6 +13,7 @@ from tfshim.guard import markdown, reading, report
 from tfshim.guard.assessment import Assessment, assess
 from tfshim.guard.verdict import Judged
 from tfshim.invocation.parse import Invocation
+from tfshim.legacy import protection
 from tfshim.plans import planfile
 from tfshim.process.call import Call
 
@@ -44,7 +45,8 @@ class Check(ProjectCommand):
             path = os.path.abspath(path)
             plan = ["plan", *self.enter_the_unit(), *terraform_args]
             _check_the_names((decision := self.decision(plan)).problems)
-            call = self.call_for(decision, plan)
+            call, problems = protection.joined(self.call_for(decision, plan), catalogue.ids)
+            _check_the_names(problems)
             found, offline = _saved(call, path), False
         else:
             call = self._without_a_binary()

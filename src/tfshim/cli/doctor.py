@@ -5,7 +5,7 @@ from typing import Any
 
 from plumbum import cli
 
-from tfshim import files, notes, settings, terragrunt
+from tfshim import files, notes, prescan, settings, terragrunt
 from tfshim.checkup import protection, release, setup, stack, stacks
 from tfshim.checkup.stack import Remark, Report
 from tfshim.cli import ProjectCommand, split_at_flags, unit
@@ -71,7 +71,7 @@ class Doctor(ProjectCommand):
 
     def _check_alone(self, directory: str) -> Checked:
         """terragrunt runs `init`, and would copy a new lock file into the unit."""
-        lock_file = os.path.abspath(os.path.join(directory, ".terraform.lock.hcl"))
+        lock_file = os.path.abspath(os.path.join(directory, prescan.LOCK_FILE))
         with unit.environment_kept(), ExitStack() as afterwards:
             if not os.path.exists(lock_file):
                 afterwards.callback(files.discard, lock_file)

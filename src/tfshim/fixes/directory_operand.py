@@ -8,7 +8,7 @@ The manual's page on old pipelines has the conditions.
 
 import os
 
-from tfshim import prescan, shells
+from tfshim import files, prescan, shells
 from tfshim.capabilities import INIT_TAKES_A_DIRECTORY
 from tfshim.errors import Refusal
 from tfshim.fixes import EVERY_RELEASE, OLD_SCRIPTS, Call, Fix, Result, Rewrite, Run, on, rewritten
@@ -114,14 +114,19 @@ def wrap(call: Call, run: Run) -> Result:
     folder = call.borrowed.directory + "/"
     start, rest = copies.START.encode(), copies.PREFIX.removeprefix(copies.START).encode()
     spelt = json.dumps(folder)[1:-1] if call.invocation.enabled("-json") else folder
+    initialises = call.invocation.command in ("init", "get")
+    own_lock_file = initialises and borrowing.owns_the_lock_file(call)
+    # Old releases had no such file, so one directory's providers never bound the next.
+    if own_lock_file and borrowing.recorded(call) not in ("", call.borrowed.directory):
+        files.discard(call.path(prescan.LOCK_FILE))
     result = run(
         call._replace(
             show=streams.chained(replacing.Replacing(start, rest, os.fsencode(spelt)), call.show),
             show_errors=replacing.Replacing(start, rest, os.fsencode(folder)),
         )
     )
-    if call.invocation.command in ("init", "get"):
-        borrowing.record(call)
+    if initialises:
+        borrowing.record(call, own_lock_file)
     return result
 
 

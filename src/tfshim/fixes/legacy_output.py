@@ -108,7 +108,8 @@ def _with_the_ending_redone(call: Call, run: Run) -> Result:
     if not stored:
         return as_printed.with_note(ID, "cannot read the outputs, so they are in today's layout")
     reset = re.match(streams.COLOUR, ending.held)
-    text = (reset[0] if reset else b"") + outputs.listed(call, stored).encode() + b"\n"
+    # A reset before the first name would hide it from `grep ^NAME`.
+    text = outputs.listed(call, stored).encode() + (reset[0] if reset else b"") + b"\n"
     warnings = re.search(rb"(?ms)^%b(\xe2\x95\xb7|Warning: ).*" % streams.COLOUR, ending.held)
     done = result.with_output(text + (warnings[0] if warnings else b""))
     return done.with_note(ID, f"printed the outputs as Terraform {call.settings.written_for} did")

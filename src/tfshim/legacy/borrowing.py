@@ -12,7 +12,7 @@ from tfshim import cache, files, prescan
 from tfshim.configuration import backend, config
 from tfshim.errors import ShimError
 from tfshim.legacy import copies, listings, relocation
-from tfshim.libraries import json, zipfile
+from tfshim.libraries import json, zipfile, zlib
 from tfshim.process.ask import ask
 from tfshim.process.call import Borrowed, Call
 
@@ -60,21 +60,38 @@ def own_files(call: Call) -> list[str]:
     return [name for name in _file_names(call, call.directory) if not copies.is_copy(name)]
 
 
-def record(call: Call) -> None:
+def record(call: Call, made_the_lock_file: bool = False) -> None:
     """Note which directory the modules and the backend in the data directory are for."""
     if call.borrowed:
         os.makedirs(call.data_directory, exist_ok=True)
         noted = {"format": RECORD_FORMAT, "directory": call.borrowed.directory}
+        noted["lock_file"] = _lock_file(call) if made_the_lock_file else ""
         files.publish(_record_path(call), json.dumps(noted).encode(), 0o644, durable=False)
 
 
 def recorded(call: Call) -> str:
+    directory = _noted(call, "directory")
+    return directory if directory and os.path.isdir(call.path(directory)) else ""
+
+
+def owns_the_lock_file(call: Call) -> bool:
+    """Whether there is none, or only the one that an `init DIR` made."""
+    return _lock_file(call) in ("", _noted(call, "lock_file"))
+
+
+def _lock_file(call: Call) -> str:
+    """Its checksum."""
+    with suppress(ShimError):
+        return f"{zlib.crc32(files.read_text(call.path(prescan.LOCK_FILE)).encode()):08x}"
+    return ""
+
+
+def _noted(call: Call, key: str) -> str:
     try:
         noted = json.loads(files.read_text(_record_path(call)))
-        known = noted["format"] == RECORD_FORMAT and os.path.isdir(call.path(noted["directory"]))
+        return str(noted[key]) if noted["format"] == RECORD_FORMAT else ""
     except (ShimError, ValueError, KeyError, TypeError, RecursionError):
         return ""
-    return str(noted["directory"]) if known else ""
 
 
 def _record_path(call: Call) -> str:

@@ -1,26 +1,50 @@
 """A state's outputs, as the release that the scripts were written for printed them."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
-from tfshim import notes
+from tfshim import cache, files, notes
 from tfshim.capabilities import HCL2
 from tfshim.configuration import config
-from tfshim.legacy import values
+from tfshim.errors import ShimError
+from tfshim.legacy import values, variables
 from tfshim.process.call import Call
 
 Outputs = dict[str, dict[str, Any]]  # as `output -json` gives them
 
 
 def value(call: Call, outputs: Outputs, name: str) -> Any:
-    """0.11 made "0" and "1" of a bool that was written in the configuration."""
     stored = outputs[name].get("value")
     if not call.settings.scripts_predate(HCL2):
         return stored
-    block = config.root(call, "output").find("output", name)
+    as_digits = not isinstance(stored, bool) or _is_written_bare(call, name, stored)
+    return (
+        values.stringly(stored, ("0", "1"))
+        if as_digits and _variable(call, name)
+        else values.stringly(stored)
+    )
+
+
+def _variable(call: Call, output: str) -> str:
+    """The variable that an output passes on as it is."""
+    block = config.root(call, "output").find("output", output)
     source = block.attributes["value"].source if block and "value" in block.attributes else ""
-    written = re.fullmatch(r'true|false|(?:"\$\{)?var\.[\w-]+(?:\}")?', source)
-    return values.stringly(stored, ("0", "1")) if written else values.stringly(stored)
+    found = re.fullmatch(r'(?:"\$\{)?var\.([\w-]+)(?:\}")?', source)
+    return found[1] if found else ""
+
+
+def _is_written_bare(call: Call, output: str, stored: bool) -> bool:
+    """0.11 made "0" and "1" of a bool in a file. One from -var or TF_VAR_ stayed a word."""
+    name, word = _variable(call, output), str(stored).lower()
+    block = config.root(call, "variable").find("variable", name)
+    written = (
+        [block.attributes["default"].source] if block and "default" in block.attributes else []
+    )
+    for path in map(call.path, cache.listing(call.directory, (".tfvars",))):
+        with suppress(ShimError, ValueError, RecursionError):
+            written.append(str(variables.from_hcl(files.read_text(path)).get(name)))
+    return word in written
 
 
 def listed(call: Call, outputs: Outputs) -> str:

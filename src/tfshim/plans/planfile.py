@@ -7,7 +7,7 @@ from collections import defaultdict
 from contextlib import suppress
 from typing import Any
 
-from tfshim import cache, scratch
+from tfshim import cache, prescan, scratch
 from tfshim.configuration import backend
 from tfshim.errors import ShimError
 from tfshim.libraries import hashlib, zipfile
@@ -76,10 +76,10 @@ def mentions(path: str, word: bytes) -> bool:
         return any(word in archive.read(n) for n in archive.namelist() if n.startswith("tfconfig/"))
 
 
-def holds(path: str, name: str) -> bool:
+def lock_file(path: str) -> bytes:
     with suppress(ShimError):
-        return bool(_member(path, name))
-    return False
+        return _member(path, prescan.LOCK_FILE)
+    return b""
 
 
 def digest(path: str) -> str:
