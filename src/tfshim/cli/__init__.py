@@ -34,6 +34,7 @@ COMMANDS = {
     "doctor": "check the set-up, the binary, the configuration and the state",
     "repair": "make the state repairs that doctor found",
     "moves": "find, rehearse and make moves in state",
+    "upgrade": "port the configuration and the states to a newer release, with proof",
     "history": "list the backups of the state",
     "undo": "take back a change to the state",
     "restore": "put single objects back into the state",

@@ -1,3 +1,5 @@
+import functools
+
 from plumbum import cli
 
 from tfshim import catalogue, checkup, notes
@@ -5,15 +7,15 @@ from tfshim.cli import WritingCommand
 from tfshim.cli.output import confirm, working
 from tfshim.process.call import Call
 from tfshim.state import operation, stores, transaction
-from tfshim.upgrade import old_state
+from tfshim.upgrade import old_state, states_only
 
 
 class Repair(WritingCommand):
     """Make the state repairs that doctor found, with one backup.
 
     A state from 0.12 or older is upgraded in every workspace, after a plan on a copy and after
-    asking. Arguments after -- go to each plan, with {workspace} standing for its name. The exit
-    status is 1 if something is left to do by hand.
+    asking; `tfshim upgrade` ports the files too. Arguments after -- go to each plan, with
+    {workspace} standing for its name. The exit status is 1 if something is left to do by hand.
     """
 
     EXAMPLE = "tfshim repair --dry-run"
@@ -42,20 +44,23 @@ class Repair(WritingCommand):
         return 0 if all(finding.edit for _, finding in found) else 1
 
     def _upgrade(self, call: Call, recorded: operation.Operation) -> bool:
-        fix = catalogue.load(old_state.ID)
+        fix = catalogue.load(states_only.ID)
         if not (fix.enabled(call.settings) and fix.covers(call.binary)):
             return False
-        if not (steps := old_state.pending(call)):
+        workspaces = old_state.workspaces(call, call)
+        if not (legacy := [workspace for workspace in workspaces if workspace.is_legacy]):
             return False
-        names = notes.listed(step.store.call.workspace for step in steps)
+        names = notes.listed(workspace.name for workspace in legacy)
         problem = f"the state has legacy provider addresses (workspace {names})"
         if self.dry_run:
             print(f"[{fix.id}] would repair: {problem}")
             return True
         with working("Planning on a copy"):
-            steps = old_state.proved(steps)
+            steps = states_only.proved(call, legacy)
         if not self.yes:
             confirm(f"{problem}. Upgrade it? Terraform 0.12 and older cannot read it afterwards.")
-        done = transaction.change_all(recorded, lambda: old_state.unchanged(steps))
+        check = functools.partial(old_state.check_unchanged, call, call, workspaces)
+        check()
+        done = old_state.write(recorded, steps, check)
         print(f"[{fix.id}] repaired: {problem}{done[0].backup}", flush=True)
         return True

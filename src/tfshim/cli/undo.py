@@ -1,7 +1,8 @@
 from tfshim.cli import WritingCommand, split_at_flags
 from tfshim.errors import ShimError
 from tfshim.guard import approval
-from tfshim.state import compare, undo
+from tfshim.state import compare, history, undo
+from tfshim.upgrade import originals
 
 
 class Undo(WritingCommand):
@@ -38,5 +39,11 @@ class Undo(WritingCommand):
                 print(f"  {verb:<9}{name}")
         if record.action == "init":
             print("The directory still uses the new backend. Switch with `init -reconfigure`.")
+        if record.action == history.UPGRADE and steps:
+            print(
+                "The files and the pin are still the new release's. Take them back from version "
+                f"control, or from {originals.FOLDER} in Terraform's data directory, and run "
+                "`init -reconfigure` with the old release."
+            )
         if steps and steps[0].id:
             print(f"To take this back: tfshim undo {steps[0].id}")

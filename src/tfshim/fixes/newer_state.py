@@ -1,9 +1,11 @@
 """Releases up to 0.13 cannot read a state that a newer one wrote. 0.11 lists it as empty."""
 
 from tfshim import prescan
-from tfshim.binary import version_numbers
+from tfshim.binary import terraform, version_numbers
 from tfshim.configuration import backend
-from tfshim.fixes import HINTS, Call, Fix, Result, on
+from tfshim.fixes import HINTS, Call, Finding, Fix, Result, on
+from tfshim.state import document
+from tfshim.upgrade import upgrade_command
 
 _NEWER = r"created by Terraform v([\w.-]+), which is newer|written by Terraform '([\w.-]+)'"
 
@@ -24,10 +26,20 @@ def explain(call: Call, result: Result) -> str | None:
         writer = _newer_local_writer(call)
     else:
         return None
-    return writer and (
-        f"Terraform {writer} wrote this state, and {call.binary} cannot read it. "
-        f"Run `tfshim pin {writer}`, and never edit the version in the state."
+    return writer and "{0.problem}. {0.advice}".format(_unreadable(call, writer))
+
+
+def _unreadable(call: Call, writer: str) -> Finding:
+    return Finding(
+        f"Terraform {writer} wrote this state, and {call.binary} cannot read it",
+        f"Run `tfshim pin {writer}`, or `{upgrade_command(terraform(writer))} --write` to have the "
+        "files ported too. Never edit the version in the state.",
     )
+
+
+def examine(call: Call, _: "document.State") -> list[Finding]:
+    writer = _newer_local_writer(call)
+    return [_unreadable(call, writer)] if writer else []
 
 
 FIX = Fix(
@@ -38,4 +50,5 @@ FIX = Fix(
     versions={"terraform": "<0.14"},
     commands=on("init", "plan", *prescan.WRITING),
     explain=explain,
+    examine=examine,
 )

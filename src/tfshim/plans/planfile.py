@@ -33,6 +33,14 @@ def prior_state(path: str, size: int = -1) -> bytes:
     return _member(path, "tfstate", size)
 
 
+def stored_state(path: str) -> bytes:
+    """That state before it was refreshed, but after its moves. Nothing before 0.15.4."""
+    try:
+        return _member(path, "tfstate-prev")
+    except ShimError:
+        return b""
+
+
 def _member(path: str, name: str, size: int = -1) -> bytes:
     try:
         with zipfile.ZipFile(path) as archive, archive.open(name) as member:

@@ -16,6 +16,7 @@ from tfshim.state import document, history_format_1, localfile, places
 from tfshim.state.document import Snapshot
 
 FORMAT = 2
+UPGRADE = "upgrade"  # the action of `tfshim upgrade`
 
 
 class Write(msgspec.Struct, kw_only=True):

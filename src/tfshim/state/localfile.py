@@ -124,11 +124,11 @@ def overwrite(file: FileIO, pieces: Callable[[], Iterable[bytes | memoryview]]) 
         os.ftruncate(file.fileno(), new)
         os.fsync(file.fileno())
 
-    if not _unkillably(write):
+    if not unkillably(write):
         raise ShimError(f"writing {file.name} failed. Its backup is in `tfshim history`.")
 
 
-def _unkillably(step: Callable[[], None]) -> bool:
+def unkillably(step: Callable[[], None]) -> bool:
     """Do it in a process of another session, which finishes even if the shim is killed."""
     if sys.platform == "win32":
         step()

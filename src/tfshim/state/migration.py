@@ -147,8 +147,22 @@ def _initialised(call: Call) -> Call:
     return attached(call, texts, Invocation(flags=given).with_values(absolute).flags)
 
 
-def attached(call: Call, texts: list[str], flags: tuple[Flag, ...] = ()) -> Call:
-    """Record a backend in a private directory that has these configuration files and no other."""
+def in_private(call: Call, folder: str, command: str, flags: tuple[Flag, ...] = ()) -> Call:
+    """A call of the same release in a private directory, with a data directory of its own."""
+    variables = {"TF_DATA_DIR": ".terraform", "TF_WORKSPACE": ""}
+    variables |= dict.fromkeys(_PINS, call.binary.version)
+    # The flags stay with the call, so that those from TF_CLI_ARGS go back into the environment.
+    invocation = Invocation((f"-chdir={folder}",), command, flags)
+    return Call(call.binary, call.settings, invocation, variables=tuple(variables.items()))
+
+
+def attached(
+    call: Call, texts: list[str], flags: tuple[Flag, ...] = (), hidden: tuple[str, ...] = ()
+) -> Call:
+    """Record a backend in a private directory that has these configuration files and no other.
+
+    It sees the rest of the user's files, but for those whose names end in `hidden`.
+    """
     os.mkdir(folder := scratch.path("configuration"))
     for number, text in enumerate(texts):
         name = f"{number}.tf.json" if text.startswith("{") else f"{number}.tf"
@@ -156,17 +170,13 @@ def attached(call: Call, texts: list[str], flags: tuple[Flag, ...] = ()) -> Call
     # Variable files and certificates are found by their relative paths.
     for entry in os.scandir(call.directory) if sys.platform != "win32" else ():
         own = entry.name.startswith((".terraform", backend.STATE))
-        if not (own or entry.name.endswith(config.SUFFIXES)):
+        if not (own or entry.name.endswith(config.SUFFIXES + hidden)):
             with suppress(OSError):
                 os.symlink(entry.path, os.path.join(folder, entry.name))
-    variables = {"TF_DATA_DIR": ".terraform", "TF_WORKSPACE": ""}
-    variables |= dict.fromkeys(_PINS, call.binary.version)
-    # The flags stay with the call, so that those from TF_CLI_ARGS go back into the environment.
-    invocation = Invocation((f"-chdir={folder}",), "init", flags)
-    private = Call(call.binary, call.settings, invocation, variables=tuple(variables.items()))
+    there = in_private(call, folder, "init", flags)
     # With no providers to be found it fails, offline, once it has recorded the backend.
-    nowhere = files.private_directory(scratch.path("none"))
-    result = ask(private, "init", "-input=false", f"-plugin-dir={nowhere}", *invocation.arguments)
-    if not backend.recorded(private):
+    nowhere = f"-plugin-dir={files.private_directory(scratch.path('none'))}"
+    result = ask(there, "init", "-input=false", nowhere, *there.invocation.arguments)
+    if not backend.recorded(there):
         raise failure("init", result)
-    return private
+    return there

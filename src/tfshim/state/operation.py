@@ -17,6 +17,7 @@ from tfshim.state.history import Record, Write
 from tfshim.state.stores import Store
 
 RIVAL = "another writer changed the state at the same time"
+ONE_WAY = "it upgraded a remote state, and no release can push it back"
 _current: list["Operation"] = []
 
 
@@ -133,7 +134,7 @@ class Operation:
             if not (tracked.written or self.in_doubt):
                 self.drop(tracked)
             elif not tracked.write.is_file and compare.upgraded(tracked.first, tracked.last):
-                self.record.obstacle = "it upgraded a remote state, and no release can push it back"
+                self.record.obstacle = ONE_WAY
         self.record.finished = not self.in_doubt
         with suppress(ShimError):  # the writes are done; the record then says their end is unknown
             if self.kept or (self.states and self.in_doubt):

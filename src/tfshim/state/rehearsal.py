@@ -13,12 +13,12 @@ from tfshim.invocation.parse import flag
 from tfshim.output import plan_text
 from tfshim.plans import plan, planfile
 from tfshim.plans.plan import ResourceChange
-from tfshim.process.ask import answer, ask, early_variables, failure
+from tfshim.process.ask import ask, failure
 from tfshim.process.call import Call
 from tfshim.state import document, stores
 from tfshim.state.document import State
 
-_OURS = ("-out", "-state", "-json", "-input", "-no-color", "-detailed-exitcode")
+OWN_FLAGS = ("-out", "-state", "-json", "-input", "-no-color", "-detailed-exitcode")
 
 
 def rehearse(call: Call, state: State) -> list[ResourceChange]:
@@ -35,20 +35,6 @@ def refreshed(call: Call, state: State, targets: Iterable[Address]) -> State:
         call.invocation, *(flag("-target", str(place)) for place in targets)
     )
     return document.decode(planfile.prior_state(_planned(targeted, state)[1]))
-
-
-def initialised(call: Call, state: State) -> Call:
-    """The call with its own modules and providers, for where the user's `init` cannot succeed."""
-    os.mkdir(private := scratch.path("data"))
-    if os.path.isfile(chosen := os.path.join(call.data_directory, "plugin_path")):
-        shutil.copy(chosen, private)  # what an earlier `init -plugin-dir` asked for
-    record = os.path.join(private, backend.STATE)
-    own = call.with_variable("TF_DATA_DIR", private).in_workspace(call.workspace)
-    backend.repoint(backend.record_path(call), record, _as_backend(own, _copy(state)[0]))
-    answer(own, "init", "-input=false", "-backend=false", *early_variables(call))
-    if not backend.recorded(call):
-        os.unlink(record)
-    return own
 
 
 def _copy(state: State) -> tuple[str, str]:
@@ -69,12 +55,16 @@ def _planned(call: Call, state: State) -> tuple[Call, str, bytes]:
         call = backend.switched(call, _as_backend(call, copy))
     else:
         raise ShimError("the backend is not initialised. Run `terraform init`.")
-    result = ask(call, "plan", *flags, *call.invocation.without(*_OURS).arguments)
+    result = ask(call, "plan", *flags, *call.invocation.without(*OWN_FLAGS).arguments)
     if result.status or result.errors:
         raise failure("plan", result)
+    check_marker(saved, marker)
+    return call, saved, result.stdout
+
+
+def check_marker(saved: str, marker: str) -> None:
     if planfile.header(saved).lineage != marker:
         raise ShimError("the plan did not read the copy of the state, so it proves nothing.")
-    return call, saved, result.stdout
 
 
 def _as_backend(call: Call, copy: str) -> backend.Backend:

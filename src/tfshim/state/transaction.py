@@ -22,6 +22,7 @@ class Step(NamedTuple):
     before: Snapshot
     wanted: State
     original: bytes = b""  # the backup, where `before` is not what is stored
+    one_way: bool = False  # no push takes it back, so a later step's failure leaves it in place
 
 
 class Done(NamedTuple):
@@ -68,6 +69,10 @@ def _attempt(recorded: Operation, steps: list[Step]) -> list[Done]:
                 _write(recorded, tracked, step)
                 done.append((tracked, step))
         except (ShimError, OSError) as error:
+            if any(step.one_way for _, step in done) and not recorded.in_doubt:
+                raise ShimError(
+                    f"only {_places(done)} was written: {error} To finish, run this again."
+                ) from None
             if done and not recorded.in_doubt:
                 _roll_back(recorded, done, steps[len(done) :], error)
             for place in set() if recorded.in_doubt else recorded.states.keys() - known:
@@ -79,7 +84,7 @@ def _attempt(recorded: Operation, steps: list[Step]) -> list[Done]:
 
 
 def _write(recorded: Operation, tracked: Tracked, step: Step) -> None:
-    store, before, wanted, _ = step
+    store, before, wanted = step.store, step.before, step.wanted
     new, touched = compare.contents(wanted), compare.touched(before.state, wanted)
     # Recorded beforehand, and as tfshim means it: if another writer follows, undo must see that.
     earlier, tracked.write.result = tracked.write.result, compare.fingerprint(new)
@@ -130,6 +135,10 @@ def _roll_back(
         recorded.in_doubt = True
         record = recorded.record
         raise ShimError(
-            f"only {', '.join(str(tracked.write) for tracked, _ in done)} was written: {cause} "
+            f"only {_places(done)} was written: {cause} "
             f"No object is lost. To go on, run `tfshim undo {record.undoes or record.id}`."
         ) from None
+
+
+def _places(done: list[tuple[Tracked, Step]]) -> str:
+    return ", ".join(str(tracked.write) for tracked, _ in done)

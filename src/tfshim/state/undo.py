@@ -108,6 +108,8 @@ def _wanted(
     record: Record, write: Write, old: Snapshot, now: State, refuse: Callable[[str], CannotUndo]
 ) -> State:
     found, wanted = compare.contents(now), compare.as_before(now, old)
+    if record.action == history.UPGRADE and write.is_file and now.writer != old.state.writer:
+        wanted = old.state._replace(verbatim=old.data)  # even where the old release reads both
     if found == compare.contents(old.state) and not wanted.verbatim:
         return now  # an undo that was cut short has been here, or the write never was
     if (fingerprint := compare.fingerprint(found)) != write.result:

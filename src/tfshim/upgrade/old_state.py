@@ -1,24 +1,46 @@
-"""Upgrade every workspace's state from 0.12 or older, once a plan on a copy has proved it."""
+"""Every workspace's state: reading it, finding its original, and writing what was proved."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import os
+from collections.abc import Callable
+from typing import NamedTuple
 
-from tfshim import files, notes
-from tfshim.binary import TERRAFORM, Binary, last_patch, last_without, version_numbers
-from tfshim.cache import Inputs
-from tfshim.capabilities import HCL2, PROVIDER_SOURCES
+from tfshim import files, notes, scratch
+from tfshim.binary import TERRAFORM, TOFU, Binary, last_without, locks_out, terraform
+from tfshim.capabilities import HCL2, PROVIDER_SOURCES, READS_NEWER_STATE
 from tfshim.configuration import backend
 from tfshim.errors import ShimError
-from tfshim.guard import approval, labels
+from tfshim.invocation.parse import LOCK_FLAGS
 from tfshim.process.call import Call
-from tfshim.releases import installed
-from tfshim.state import compare, localfile, migration, rehearsal, stores
-from tfshim.state.stores import FileStore
-from tfshim.state.transaction import Step
-from tfshim.upgrade import providers
+from tfshim.state import compare, migration, operation, stores, transaction
+from tfshim.state.document import Snapshot, State
+from tfshim.state.stores import BackendStore, FileStore, Store
+from tfshim.state.transaction import Done, Step
+from tfshim.upgrade import binaries, providers
 
-ID = "legacy-providers"
+
+class Workspace(NamedTuple):
+    call: Call  # in the user's directory, with the new release and this workspace's arguments
+    store: Store
+    before: Snapshot  # a remote state comes as the new release's pull shows it
+
+    @property
+    def name(self) -> str:
+        return self.call.workspace
+
+    @property
+    def is_local(self) -> bool:
+        return isinstance(self.store, FileStore)
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(compare.contents(self.before.state).values())
+
+    @property
+    def is_legacy(self) -> bool:
+        """Whether it is from before providers had sources."""
+        state = self.before.state
+        return not self.is_empty and (state.version < 4 or bool(providers.legacy(state)))
 
 
 def named_for(call: Call, workspace: str) -> Call:
@@ -27,104 +49,166 @@ def named_for(call: Call, workspace: str) -> Call:
     return call.with_invocation(filled).in_workspace(workspace)
 
 
-def pending(call: Call) -> list[Step]:
-    """For each workspace that needs it: what is stored, and what this release makes of it."""
-    steps, here = [], named_for(call, call.workspace)
-    names = None if call.invocation.value("-state") else stores.workspaces(here)
-    for name in names or [call.workspace]:
-        store = stores.source(own := named_for(call, name))
-        before = store.read()
-        if before.state.version < 4 or providers.legacy(before.state):
-            # Only Terraform itself may upgrade a state's format and put its stamp on it.
-            pulled = stores.through_terraform(own).read()
-            if pulled.state.lineage != before.state.lineage:
-                raise ShimError(f"the state of {name} changed while it was read. Run it again.")
-            steps += [Step(store, before, pulled.state)] if providers.legacy(pulled.state) else []
-    return steps
+def recorded_settings(call: Call) -> dict[str, object]:
+    """With all that -backend-config gave at `init`."""
+    return {name: value for name, value in backend.in_use(call).config.items() if value is not None}
 
 
-def proved(steps: list[Step]) -> list[Step]:
-    """The steps with their providers named and their originals at hand, or an error."""
-    call = steps[0].store.call
-    kinds = sorted({kind for step in steps for kind in providers.legacy(step.wanted)})
-    sources = providers.sources(call, kinds)
-    steps = [step._replace(wanted=providers.qualified(step.wanted, sources)) for step in steps]
-    with _sparing(call.path(".terraform.lock.hcl")):
-        destroyed = [name for step in steps for name in _destroyed_by_the_next_plan(step)]
-    steps = [step._replace(original=_original(step)) for step in steps]
-    doubts = []
-    if destroyed:
-        doubts.append(f"the plan after the upgrade destroys {notes.listed(destroyed)}.")
-    if unsaved := [step for step in steps if not step.original]:
-        names = notes.listed(step.store.call.workspace for step in unsaved)
-        doubts.append(
-            f"no release is at hand that pulls the state of {names} without upgrading it, so the "
-            f"backup would be no way back. Run `tfshim get {_keeps_the_format(unsaved[0])}` first, "
-            "or rely on the backend's own versions."
+def connected(call: Call) -> Call:
+    """A call that reaches the directory's backend, whichever release its files are for."""
+    if (kind := backend.in_use(call).type) == "local":
+        return call
+    text = json.dumps({"terraform": {"backend": {kind: recorded_settings(call)}}})
+    there = migration.attached(call, [text], hidden=(".tfvars", ".tfvars.json"))
+    return there.with_invocation(there.invocation, *call.invocation.only(*LOCK_FLAGS))
+
+
+def workspaces(call: Call, reaching: Call) -> list[Workspace]:
+    """`reaching` is the call itself, or what `connected` made of it. No lock is taken."""
+    found, unlocked = [], stores.past_own_lock(reaching)
+    for name in _names(call, reaching):
+        store = stores.source(named_for(reaching, name))
+        found.append(
+            Workspace(named_for(call, name), store, stores.source(named_for(unlocked, name)).read())
         )
-    if doubts:
-        facts = [*destroyed, *(compare.identity(step.before.state) for step in steps)]
-        approval.demand(call, ID, " And ".join(doubts), facts)
-    return steps
+    return found
 
 
-def unchanged(steps: list[Step]) -> list[Step]:
-    """The proof holds only for the states that it was made with."""
-    for step in steps:
-        if compare.identity(step.store.read().state) != compare.identity(step.before.state):
-            raise ShimError("a state changed during the rehearsal. Run it again.")
-    return steps
+def _names(call: Call, reaching: Call) -> list[str]:
+    here = named_for(reaching, call.workspace if reaching is call else "default")
+    return (not call.invocation.value("-state") and stores.workspaces(here)) or [call.workspace]
 
 
-@contextmanager
-def _sparing(path: str) -> Iterator[None]:
-    """`init` writes its lock file beside the configuration, wherever the rest of its work goes."""
-    before = localfile.read(path)
+def _generation(release: Binary) -> int:
+    """As `compare.layout` counts them."""
+    return release.has(HCL2) + release.has(PROVIDER_SOURCES)
+
+
+def writer(workspace: Workspace, usual: Binary | None) -> Binary | None:
+    """The release that the state belongs to. `usual` is the one that the directory had.
+
+    A pull hides the stamp, but it shows 0.11's objects with flat attributes, and 0.12's providers.
+    """
+    state, target = workspace.before.state, workspace.call.binary
+    if workspace.is_local:
+        by_tofu = any("opentofu" in resource.provider for resource in state.resources)
+        stamp = Binary("", TOFU if by_tofu else TERRAFORM, state.writer or last_without(HCL2))
+        fits = (
+            usual and _generation(usual) == _generation(stamp) and not binaries.same(stamp, target)
+        )
+        return usual if fits and usual and not locks_out(usual.version, stamp.version) else stamp
+    if not state.resources:
+        return usual
+    flat = all("attributes_flat" in found.fields for _, found in state.objects())
+    if not (flat or providers.legacy(state)):
+        return usual if usual and _generation(usual) == _generation(target) else None
+    series = terraform(binaries.first_of_series(last_without(HCL2 if flat else PROVIDER_SOURCES)))
+    return usual if usual and _generation(usual) == _generation(series) else series
+
+
+def pulled(workspace: Workspace) -> State:
+    """The state in the new release's format. Only Terraform itself may convert one."""
+    if not workspace.is_local:
+        return workspace.before.state
+    folder = os.path.dirname(scratch.save(backend.STATE, workspace.before.data))
+    files.publish(os.path.join(folder, "main.tf"), b"", durable=False)
+    there = migration.in_private(workspace.call, folder, "plan")
+    return BackendStore(there, "local").read().state
+
+
+class Originals:
+    """Each state in the format that it is stored in, which takes the old release to pull."""
+
+    def __init__(self, usual: Binary | None) -> None:
+        self.usual = usual
+        self._calls: dict[Binary, Call] = {}
+        self._found: dict[str, bytes] = {}
+
+    def of(self, workspace: Workspace) -> bytes:
+        if workspace.is_local or not (old := writer(workspace, self.usual)):
+            return workspace.before.data
+        if workspace.name not in self._found:
+            self._found[workspace.name] = self._pull(workspace, old)
+        return self._found[workspace.name]
+
+    def _pull(self, workspace: Workspace, old: Binary) -> bytes:
+        call, before = workspace.call, workspace.before.state
+        if old not in self._calls:
+            own = call._replace(binary=binaries.reading(call, old))
+            self._calls[old] = stores.past_own_lock(connected(own))
+        try:
+            found = stores.source(self._calls[old].in_workspace(workspace.name)).read()
+        except ShimError as error:
+            if "newer than current" in str(error) and not workspace.is_legacy:
+                return workspace.before.data  # a run that was cut short has upgraded it
+            raise
+        if found.state.lineage != before.lineage or not compare.same_objects(found.state, before):
+            raise ChangedMeanwhile(workspace.name)
+        return found.data
+
+
+class ChangedMeanwhile(ShimError):
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"the state of the workspace {name} changed during the rehearsal, so no state was "
+            "written. Run this again."
+        )
+
+
+def is_one_way(workspace: Workspace, usual: Binary | None) -> bool:
+    """Whether the old release can neither read nor replace the state once it is written."""
+    old = writer(workspace, usual)
+    return not workspace.is_local and bool(old and old.lacks(READS_NEWER_STATE))
+
+
+def steps(proved: list[tuple[Workspace, State]], originals: Originals) -> tuple[list[Step], str]:
+    """The writes, and the doubt that needs an approval if an original cannot be had."""
+    found, unsaved, cause = [], [], ""
+    for workspace, wanted in proved:
+        original = b""
+        try:
+            original = originals.of(workspace)
+        except ChangedMeanwhile:
+            raise
+        except ShimError as error:
+            unsaved.append(workspace.name)
+            cause = str(error)
+        one_way = is_one_way(workspace, originals.usual)
+        found.append(Step(workspace.store, workspace.before, wanted, original, one_way))
+    return found, cause and (
+        f"the old release cannot pull the state of {notes.listed(unsaved)}, so the backup would be "
+        f"no way back: {cause} Or else rely on the backend's own versions."
+    )
+
+
+def check_unchanged(call: Call, reaching: Call, rehearsed: list[Workspace]) -> None:
+    """The proof holds only for the workspaces and the states that it was made with.
+
+    A backend that locks in order to read does so here, and so shows a run that is under way.
+    """
+    for name in set(_names(call, reaching)) ^ {workspace.name for workspace in rehearsed}:
+        raise ChangedMeanwhile(name)
+    for workspace in rehearsed:
+        if compare.identity(workspace.store.read().state) != compare.identity(
+            workspace.before.state
+        ):
+            raise ChangedMeanwhile(workspace.name)
+
+
+def write(
+    recorded: operation.Operation, steps: list[Step], check: Callable[[], None]
+) -> list[Done]:
+    """`check` runs again after a lost race, and then names the workspace."""
+    attempts = iter([lambda: None])
+
+    def plan() -> list[Step]:
+        next(attempts, check)()
+        return steps
+
+    if any(step.one_way for step in steps):
+        recorded.record.obstacle = operation.ONE_WAY
     try:
-        yield
+        return transaction.change_all(recorded, plan)
     finally:
-        if not before:
-            files.discard(path)
-        elif localfile.read(path) != before:
-            files.publish(path, before, mode=0o644)
-
-
-def _destroyed_by_the_next_plan(step: Step) -> list[str]:
-    call = step.store.call
-    try:
-        changes = rehearsal.rehearse(rehearsal.initialised(call, step.wanted), step.wanted)
-    except ShimError as error:
-        raise ShimError(
-            f"{call.binary} cannot plan the workspace {call.workspace} with its state upgraded, so "
-            f"nothing was changed. Port the configuration, and pass variables after `--`. {error}"
-        ) from None
-    doomed = (change for change in changes if "delete" in change.change.actions)
-    lost = (change for change in doomed if labels.of_type(change.type) != labels.HARMLESS)
-    return [f"{change.address} (in {call.workspace})" for change in lost]
-
-
-def _keeps_the_format(step: Step) -> str:
-    """A pull shows 0.11's objects with flat attributes."""
-    flat = all("attributes_flat" in found.fields for _, found in step.wanted.objects())
-    return last_without(HCL2 if flat else PROVIDER_SOURCES)
-
-
-def _original(step: Step) -> bytes:
-    """The state in the format that it is stored in, or nothing if that cannot be had."""
-    call = step.store.call
-    if isinstance(step.store, FileStore):
-        return step.before.data
-    present = installed.versions(TERRAFORM, call.settings, Inputs())
-    wanted = _keeps_the_format(step)
-    series = [version for version in present if last_patch(version) == wanted]
-    with suppress(ShimError):
-        if version := max(series, key=version_numbers, default=""):
-            old = call._replace(binary=Binary(present[version], TERRAFORM, version))
-            kind, settings = backend.in_use(call)
-            block = {kind: {name: value for name, value in settings.items() if value is not None}}
-            private = migration.attached(old, [json.dumps({"terraform": {"backend": block}})])
-            pulled = stores.BackendStore(private.in_workspace(call.workspace), kind).read()
-            same = pulled.state.lineage == step.before.state.lineage
-            if same and compare.same_objects(pulled.state, step.before.state):
-                return pulled.data
-    return b""
+        for tracked in recorded.states.values():  # and not the private one that reached it
+            tracked.write.directory = recorded.call.directory

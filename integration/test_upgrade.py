@@ -1,0 +1,239 @@
+"""`tfshim upgrade` on whole stacks: the way up, the way back, rivals and kills."""
+
+import json
+import signal
+import stat
+import sys
+import urllib.request
+from pathlib import Path
+
+import pytest
+
+from integration import binaries, servers
+from integration.binaries import TOFU
+from integration.mirror import Mirror, zipped
+from integration.old_stack import NEW, OLDEST, VARIABLES, WORKSPACES, OldStack, typed
+from integration.project import approval
+from integration.terminal import until
+from tests.sandbox import ok
+
+ALL = ("--write", "--apply")
+STATES = (
+    "terraform.tfstate",
+    *(f"terraform.tfstate.d/{n}/terraform.tfstate" for n in WORKSPACES[1:]),
+)
+SMALL = {
+    "main.tf": 'variable "size" {\n  type = "string"\n}\n\nresource "null_resource" "a" {}\n',
+    "more.tf": 'output "o" {\n  value = list(var.size)\n}\n',
+    "env/default.tfvars": "size = 1\n",
+    "env/prod.tfvars": "size = 2\n",
+}
+TWO = ("default", "prod")
+
+
+@pytest.fixture(scope="module")
+def oldest(tmp_path_factory):
+    return OldStack(tmp_path_factory.mktemp("oldest"), "0.11.14").deployed(OLDEST)
+
+
+@pytest.fixture(scope="module")
+def small(tmp_path_factory):
+    return OldStack(tmp_path_factory.mktemp("small"), "0.12.31").deployed(SMALL, workspaces=TWO)
+
+
+def test_from_0_11_and_back(oldest, tmp_path):
+    stack = oldest.copy(tmp_path)
+    before, ids = stack.files(), stack.all_ids()
+    shown = ok(stack.upgrade(NEW, *VARIABLES))
+    assert stack.files() == before and stack.backups() == []
+    assert "+  keepers = {" in shown.stdout and shown.stdout.count("proved: no changes") == 3
+    assert "Planning the workspace prod" in shown.stderr
+    assert "marker" not in shown.stdout + shown.stderr
+
+    ok(stack.upgrade(NEW, *ALL, *VARIABLES))
+    assert not (stack.home / "provisioned").exists() and list(stack.tmp.iterdir()) == []
+    assert b"byte_length = 4 # short enough to read out" in stack.read("main.tf")
+    assert f"v{NEW}" in ok(stack.shim("version")).stdout
+    kept = sorted(backup.read_bytes() for backup in stack.backups())
+    assert kept == sorted(before[f"project/{name}"] for name in STATES)
+    originals = stack.dir / ".terraform" / "tfshim-originals"
+    assert stat.S_IMODE(originals.stat().st_mode) == 0o700
+    stack.use(NEW).assert_all_clean()
+    assert stack.all_ids() == ids
+
+    ok(stack.tfshim("undo"))
+    assert [stack.read(name) for name in STATES] == [before[f"project/{n}"] for n in STATES]
+    for path in (*stack.dir.glob("*.tf"), *stack.root.glob("modules/app/*.tf")):
+        path.unlink()
+    stack.write(OLDEST).use("0.11.14").init().assert_all_clean(["prod"])
+
+
+def test_with_only_the_new_release_on_path_it_fetches_the_one_between(oldest, tmp_path):
+    stack = oldest.copy(tmp_path).use(NEW)
+    (stack.home / "tfshim/versions/terraform/0.12.31/terraform").unlink()
+    assert "tfshim get 0.12.31" in ok(stack.upgrade(NEW, *VARIABLES), 127).stderr
+    mirror = Mirror(tmp_path)
+    script = f'#!/bin/sh\nexec {binaries.terraform("0.12.31")} "$@"\n'
+    mirror.publish("0.12.31", zipped({"terraform": script}))
+    try:
+        verdict = json.loads(ok(stack.upgrade("1.15", "--json", *VARIABLES, **mirror.env)).stdout)
+    finally:
+        mirror.shutdown()
+    assert (verdict["from"]["version"], verdict["to"]["version"]) == ("0.11.14", NEW)
+    assert verdict["proved"] and not (verdict["written"] or verdict["applied"])
+
+
+def test_from_0_11_on_consul_with_settings_given_at_init(tmp_path):
+    with servers.consul() as settings_for:
+        stack = OldStack(tmp_path, "0.11.14").installed()
+        settings = settings_for(stack)[2]
+        block = f'terraform {{\n backend "consul" {{\n access_token = "{servers.SECRET}"\n}}\n}}\n'
+        del settings["access_token"]
+        given = (f"-backend-config={name}={value}" for name, value in settings.items())
+        ids = stack.deployed(OLDEST | {"backend.tf": block}, *given).all_ids()
+
+        def stored(query):
+            with urllib.request.urlopen(f"http://{settings['address']}/v1/kv/{query}") as answer:
+                return answer.read()
+
+        # This has every key's index, which a write or a lock raises.
+        untouched, original = stored("?recurse"), stored(f"{settings['path']}-env:prod?raw")
+        shown = ok(stack.upgrade(NEW, "--write", *VARIABLES))
+        assert stored("?recurse") == untouched
+        assert "cannot take this back" in shown.stdout
+        assert servers.SECRET not in shown.stdout + shown.stderr
+        ok(stack.upgrade(NEW, "--apply", *VARIABLES))
+        kept = [json.loads(backup.read_bytes()) for backup in stack.backups()]
+        assert len(kept) == 3 and json.loads(original) in kept
+        stack.use(NEW).init().assert_all_clean()
+        assert stack.all_ids() == ids
+        assert "no release can push it back" in ok(stack.tfshim("undo"), 1).stderr
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("0.12.31", NEW), ("0.13.7", NEW), ("0.13.7", TOFU), ("0.12.31", "0.13.7")]
+)
+def test_from_later_releases(tmp_path, old, new):
+    stack = OldStack(tmp_path, old).installed().deployed(typed(old), workspaces=TWO)
+    ids, states = stack.all_ids(TWO), stack.read()
+    target = ("--tofu", new.removeprefix("tofu-")) if new == TOFU else (new,)
+    verdict = stack.verdict(*target, *ALL, *VARIABLES)
+    assert verdict["applied"] and verdict["from"]["version"] == old
+    stack.use(new).assert_all_clean(TWO)
+    assert stack.all_ids(TWO) == ids
+    ok(stack.tfshim("undo", verdict["id"]))
+    assert stack.read() == states
+
+
+def test_from_0_11_to_opentofu(oldest, tmp_path):
+    stack = oldest.copy(tmp_path).write({".terraform-version": "0.11.14\n"})
+    ok(stack.upgrade("--tofu", TOFU.removeprefix("tofu-"), *ALL, *VARIABLES))
+    assert [path.name for path in stack.dir.glob(".*-version")] == [".opentofu-version"]
+    stack.use(TOFU).assert_all_clean(["prod"])
+    assert stack.all_ids(["prod"]) == oldest.all_ids(["prod"])
+
+
+def test_between_current_releases_only_the_pin_and_the_stamp_change(tmp_path):
+    config = 'resource "terraform_data" "a" {}\n'
+    stack = OldStack(tmp_path, "1.5.7").installed().applied(config)
+    before = stack.read()
+    assert "is older" in ok(stack.upgrade("0.13.7"), 1).stderr
+    verdict = stack.verdict(NEW, *ALL)
+    assert [file["path"] for file in verdict["files"]] == [".terraform-version"]
+    assert stack.state()["terraform_version"] == NEW
+    ok(stack.tfshim("undo"))
+    assert stack.read() == before
+
+
+def test_a_module_that_another_stack_uses_is_changed_only_with_an_approval(oldest, tmp_path):
+    stack = oldest.copy(tmp_path).write({"../other/main.tf": OLDEST["main.tf"]})
+    before = stack.files()
+    refusal = stack.upgrade(NEW, *ALL, *VARIABLES)
+    assert "../other" in refusal.stderr and stack.files() == before
+    ok(stack.upgrade(NEW, "--write", *VARIABLES, TFSHIM_APPROVE=approval(refusal)))
+    module = stack.read("../modules/app/main.tf")
+    ok(stack.upgrade(NEW, "--write", cwd=stack.root / "other"))
+    assert stack.read("../modules/app/main.tf") == module
+
+
+def test_states_alone_are_not_written_for_files_that_are_not_ported(small, tmp_path):
+    stack = small.copy(tmp_path)
+    before = stack.files()
+    assert "add --write" in ok(stack.upgrade(NEW, "--apply", *VARIABLES), 1).stdout
+    assert "-target has no place" in ok(stack.upgrade(NEW, *ALL, "--", "-target=a.b"), 1).stderr
+    stack.write({"env/prod.tfvars": ""})
+    verdict = stack.verdict(NEW, *ALL, *VARIABLES, status=1)
+    assert [each["proved"] for each in verdict["workspaces"]] == [True, False]
+    assert verdict["written"] and stack.read() == before["project/terraform.tfstate"]
+
+
+def meddling(stack, script):
+    """Run a shell script when the new release has planned the last workspace."""
+    path = stack.home / "tfshim" / "versions" / "terraform" / NEW / "terraform"
+    path.unlink()
+    path.write_text(
+        f'#!/bin/sh\n{binaries.terraform(NEW)} "$@"\nstatus=$?\n'
+        f'case "$TF_WORKSPACE $*" in prod*" plan "*) {script};; esac\nexit $status\n'
+    )
+    path.chmod(0o755)
+
+
+@pytest.mark.parametrize(
+    ("script", "said"),
+    [
+        ("sed -i 's/\"serial\": /&9/' terraform.tfstate", "workspace default changed"),
+        ("cp -r terraform.tfstate.d/prod terraform.tfstate.d/new", "workspace new changed"),
+        ("echo >> more.tf", "more.tf changed"),
+    ],
+)
+def test_a_rivals_write_stops_everything(small, tmp_path, script, said):
+    stack = small.copy(tmp_path)
+    meddling(stack, script)
+    assert said in ok(stack.upgrade(NEW, *ALL, *VARIABLES), 1).stderr
+    assert stack.read("main.tf") == small.read("main.tf") and stack.backups() == []
+    assert stack.state(STATES[2]) == small.state(STATES[2])
+
+
+def test_a_rivals_write_to_a_remote_state_survives(tmp_path, http):
+    stack = OldStack(tmp_path, "0.13.7").installed()
+    stack.applied(http.block() + 'resource "null_resource" "a" {}\n')
+    rivals = http.state | {"serial": http.state["serial"] + 1}
+
+    def at_the_last_moment(method):
+        if method == "LOCK":
+            http.state = rivals
+
+    http.hook = at_the_last_moment
+    assert "changed during" in ok(stack.upgrade(NEW, *ALL), 1).stderr
+    assert http.state == rivals and stack.backups() == []
+    http.hook = lambda _: None
+    ok(stack.upgrade(NEW, "--apply"))
+    assert [json.loads(backup.read_bytes()) for backup in stack.backups()] == [rivals]
+    assert http.state["terraform_version"] == NEW
+    assert "no release can push it back" in ok(stack.tfshim("undo"), 1).stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+def test_a_kill_at_each_step(small, tmp_path):
+    saboteur = Path(__file__).with_name("saboteur.py")
+    old = [small.read(name) for name in STATES[::2]]
+    seen, step, stride = set(), 0, 5
+    while True:
+        step += stride
+        stack = small.copy(tmp_path / f"{step}-{stride}")
+        args = (saboteur, int(signal.SIGKILL), step, "upgrade", NEW, *ALL, *VARIABLES)
+        if not stack.run(sys.executable, *args).returncode:
+            break
+        until(lambda stack=stack: not list(stack.tmp.glob("tfshim-*/*/*")))
+        ported = [stack.read(name) != small.read(name) for name in ("main.tf", "more.tf")]
+        ported.append((stack.dir / ".terraform-version").exists())
+        upgraded = [stack.state(name)["terraform_version"] == NEW for name in STATES[::2]]
+        assert len(set(ported)) == 1 and (ported[0] or not any(upgraded))
+        if ported[0] and stride > 1:  # so far nothing was written; from here on, every step counts
+            step, stride = step - stride, 1
+        elif (outcome := (ported[0], sum(upgraded), len(stack.backups()))) not in seen:
+            seen.add(outcome)
+            ok(stack.upgrade(NEW, *ALL, *VARIABLES))
+            assert {backup.read_bytes() for backup in stack.backups()} == set(old)
+            stack.use(NEW).assert_all_clean(TWO)
+    assert {outcome[:2] for outcome in seen} == {(False, 0), (True, 0), (True, 1), (True, 2)}

@@ -1,0 +1,132 @@
+"""Finding one's way in the syntax trees of a configuration that is held as text."""
+
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node as Node
+
+from tfshim.configuration import config, syntax
+
+Texts = dict[str, str]  # by the path of each file
+Edit = tuple[int, int, str]
+
+
+class Spot(NamedTuple):
+    path: str
+    node: Node
+
+    @property
+    def line(self) -> int:
+        return self.node.start_point[0] + 1
+
+
+def source(node: Node) -> str:
+    return (node.text or b"").decode()
+
+
+def replacing(node: Node, new: str) -> Edit:
+    return node.start_byte, node.end_byte, new
+
+
+def parts(node: Node, kind: str) -> list[Node]:
+    return [child for child in node.children if child.type == kind]
+
+
+def members(node: Node, kind: str) -> list[Node]:
+    """The "block"s or "attribute"s of a file or a block."""
+    return [member for body in parts(node, "body") for member in parts(body, kind)]
+
+
+def ancestors(node: Node) -> Iterator[Node]:
+    while node.parent:
+        yield (node := node.parent)
+
+
+def inner(node: Node) -> Node:
+    """What an expression is, without the layers that only wrap it."""
+    while node.named_child_count == node.child_count == 1 and node.type != "variable_expr":
+        node = node.children[0]
+    return node
+
+
+def heading(block: Node) -> tuple[str, ...]:
+    """A block's kind and labels."""
+    words = (child for child in block.children if child.type in ("identifier", "string_lit"))
+    return tuple(source(word).strip('"') for word in words)
+
+
+def blocks(node: Node, *start: str) -> list[Node]:
+    return [block for block in members(node, "block") if heading(block)[: len(start)] == start]
+
+
+def attributes(node: Node) -> dict[str, Node]:
+    """The expressions in a block or an object, by name."""
+    pairs = [*members(node, "attribute"), *parts(inner(node), "object_elem")]
+    return {source(pair.children[0]).strip('"'): pair.children[-1] for pair in pairs}
+
+
+def arguments(call: Node) -> list[Node]:
+    lists = parts(call, "function_arguments")
+    return [argument for each in lists for argument in parts(each, "expression")]
+
+
+def calls(node: Node, *names: str) -> list[Node]:
+    return [c for c in syntax.find(node, "function_call") if source(c.children[0]) in names]
+
+
+def references(node: Node) -> Iterator[tuple[tuple[str, ...], list[Node]]]:
+    """Each reference such as `var.a.b`: its names, and a node for each."""
+    for first in syntax.find(node, "variable_expr"):
+        steps = [first]
+        while (step := steps[-1].next_sibling) and step.type == "get_attr":
+            steps.append(step)
+        yield tuple(source(step).lstrip(".") for step in steps), steps
+
+
+def in_folder(texts: Texts, folder: str) -> Texts:
+    """A module's configuration files."""
+    own = (path for path in texts if os.path.dirname(path) == folder)
+    return {path: texts[path] for path in own if path.endswith(config.SUFFIXES)}
+
+
+def declared(texts: Texts, folder: str) -> list[syntax.Block]:
+    """A module's blocks in either syntax, overrides last. A file that is no JSON has none."""
+    found: list[syntax.Block] = []
+    for path, text in in_folder(texts, folder).items():
+        try:
+            found += (syntax.read_json if path.endswith(".json") else syntax.read_hcl)(text)[0]
+        except (ValueError, RecursionError):
+            continue  # Terraform names the place
+    return found
+
+
+def spots(texts: Texts, folder: str, *start: str) -> list[Spot]:
+    """A module's blocks in the native syntax whose heading starts so, overrides last."""
+    return [
+        Spot(path, block)
+        for path, text in in_folder(texts, folder).items()
+        if not path.endswith(".json") and all(word in text for word in start)
+        for block in blocks(syntax.parse(text), *start)
+    ]
+
+
+def local_modules(texts: Texts, folder: str) -> dict[str, str]:
+    """The directories of the modules that this one calls by their paths, by name."""
+    modules = (block for block in declared(texts, folder) if block.kind == "module")
+    sources = {
+        ".".join(block.labels): (block.text("source") or "").replace("\\", "/")
+        for block in modules
+        if "source" in block.attributes
+    }
+    return {
+        name: os.path.realpath(os.path.normpath(os.path.join(folder, given)))
+        for name, given in sources.items()
+        if given.startswith(("./", "../")) or given in (".", "..")
+    }
+
+
+def edited(text: str, edits: list[Edit]) -> str:
+    """New lines end as the file's own do."""
+    ending = "\r\n" if "\r\n" in text else "\n"
+    return syntax.replaced(text, ((a, b, new.replace("\n", ending)) for a, b, new in edits))

@@ -1,0 +1,119 @@
+"""Reading a configuration with its local modules and variable files, and porting it."""
+
+import codecs
+import functools
+import os
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from tfshim import cache, files, scratch
+from tfshim.binary import Binary
+from tfshim.capabilities import HCL2, LOCK_FILE, PROVIDER_SOURCES, REJECTS_LEGACY_FORMS
+from tfshim.configuration import config
+from tfshim.errors import ShimError
+from tfshim.process.call import Call
+from tfshim.upgrade import nodes, old_tool, requirements, rewrites
+from tfshim.upgrade.nodes import Texts
+from tfshim.upgrade.tree import Tree
+
+MAX_MODULES = 1000
+_VARIABLE_FILES = (".tfvars", ".tfvars.json")
+
+
+class Stack(NamedTuple):
+    folders: list[str]  # the root module, and then the local ones
+    found: dict[str, bytes]  # each file as it is on the disk
+    texts: Texts  # and as it is to be
+
+    def data(self, path: str) -> bytes:
+        """UTF-8, as Terraform reads nothing else. A mark stays where it does no harm."""
+        marked = self.found.get(path, b"").startswith(codecs.BOM_UTF8) and not path.endswith(
+            ".json"
+        )
+        return codecs.BOM_UTF8 * marked + self.texts[path].encode()
+
+    @property
+    def changes(self) -> dict[str, bytes | None]:
+        """None removes a file."""
+        new = {path: self.data(path) for path in self.texts}
+        paths = sorted(self.found.keys() | new.keys())
+        return {path: new.get(path) for path in paths if new.get(path) != self.found.get(path)}
+
+
+def located(call: Call, name: str) -> str:
+    """A file's path, with links resolved in all but its last part."""
+    folder, base = os.path.split(call.path(name))
+    return os.path.join(os.path.realpath(folder), base)
+
+
+def variable_files(calls: list[Call]) -> list[str]:
+    """Those in the directory, and those that the workspaces' plans name. A pipe is no file."""
+    names = [*cache.listing(calls[0].directory, _VARIABLE_FILES)]
+    names += [name for call in calls for name in call.invocation.values("-var-file")]
+    private = os.path.realpath(os.path.dirname(os.path.dirname(scratch.path("any"))))
+    paths = dict.fromkeys(located(calls[0], name) for name in names)
+    return [path for path in paths if os.path.isfile(path) and not path.startswith(private)]
+
+
+def read(
+    call: Call, variables: list[str], tree: Tree, each: Callable[[Texts, str], Texts] | None = None
+) -> Stack:
+    """Each module is copied into the tree, and passed through `each` before its calls are read."""
+    stack = Stack([call.directory], {}, {})
+
+    def take(path: str) -> None:
+        stack.texts[path] = files.read_text(path)
+        with open(path, "rb") as file:
+            stack.found[path] = file.read()
+
+    for folder in stack.folders:
+        for name in config.file_names(cache.listing(folder, config.SUFFIXES), call.binary.product):
+            if os.path.isfile(path := os.path.join(folder, name)):
+                take(path)
+        tree.copy(folder)
+        if each and (new := each(stack.texts, folder)):
+            for path in nodes.in_folder(stack.texts, folder):
+                del stack.texts[path]
+            stack.texts.update(new)
+        called = nodes.local_modules(stack.texts, folder).values()
+        stack.folders.extend(
+            f for f in dict.fromkeys(called) if f not in stack.folders and os.path.isdir(f)
+        )
+        if len(stack.folders) > MAX_MODULES:
+            raise ShimError(f"the configuration has over {MAX_MODULES} local modules. Split it.")
+    if not nodes.in_folder(stack.texts, call.directory):
+        raise ShimError(f"{call.directory} has no configuration. Run this in a root module.")
+    for path in variables:
+        take(path)
+    return stack
+
+
+def ported(
+    call: Call, variables: list[str], tree: Tree, start: Binary | None, installed: dict[str, str]
+) -> Stack:
+    """The stack as the call's release needs it. With no `start`, the files alone tell their age."""
+    target, tool = call.binary, functools.cache(lambda: old_tool.OldTool(call, tree))
+    oldest = not start or start.lacks(HCL2)
+    converted = []
+
+    def convert(texts: Texts, folder: str) -> Texts:
+        if not (oldest and old_tool.is_due(texts, folder)):
+            return {}
+        converted.append(folder)
+        return tool().ported(texts, folder)
+
+    stack = read(call, variables, tree, convert)
+    oldest = bool(converted) or (oldest and bool(start))
+    texts = dict(stack.texts)
+    for path, text in stack.texts.items():
+        if path not in variables:
+            text = rewrites.legacy_forms(path, text) if target.has(REJECTS_LEGACY_FORMS) else text
+            texts[path] = rewrites.required_version(path, text, target)
+        elif oldest and not re.match(r"\s*\{", text):  # else it is JSON
+            texts[path] = rewrites.variable_file(text)
+            if call.directory in converted and old_tool.has_heredoc(texts[path]):
+                texts[path] = texts[path].replace("\r\n", "\n")  # as 0.11 read it
+    if target.has(PROVIDER_SOURCES) and (oldest or (start and start.lacks(LOCK_FILE))):
+        texts = requirements.completed(texts, stack.folders, installed)
+    return stack._replace(texts=texts)

@@ -1,0 +1,192 @@
+"""The edits of one file that keep its meaning, its comments and its layout. All are pure."""
+
+import itertools
+import json
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from tfshim.binary import Binary, version_numbers
+from tfshim.configuration import syntax
+from tfshim.releases import constraints
+from tfshim.upgrade import nodes
+from tfshim.upgrade.nodes import Edit, Node, replacing, source
+
+_TYPES = {'"string"': "string", '"list"': "list(any)", '"map"': "map(any)"}
+_OPENING = "x = {\n"  # as the inside of an object, a variable file of 0.11 is nearly valid
+
+
+def required_version(path: str, text: str, target: Binary) -> str:
+    """Where it excludes the target, it admits that, and no more than it admitted before."""
+
+    def admitting(constraint: str) -> str:
+        with suppress(ValueError):  # Terraform reports what is no constraint
+            wanted = constraints.specifier(constraint)
+            if not constraints.allows(wanted, target.version):
+                major, minor, patch = version_numbers(target.version)
+                exact = any(clause.operator == "==" for clause in wanted)
+                return f"{major}.{minor}.{patch}" if exact else f"~> {major}.{minor}.0"
+        return constraint
+
+    if "required_version" not in text:
+        return text
+    if path.endswith(".json"):
+        return _json_strings(text, lambda key, s: admitting(s) if key == "required_version" else s)
+    settings = map(nodes.attributes, nodes.blocks(syntax.parse(text), "terraform"))
+    values = (each["required_version"] for each in settings if "required_version" in each)
+    found = ((value, source(value).strip('"')) for value in values)
+    edits = [replacing(v, f'"{admitting(old)}"') for v, old in found if admitting(old) != old]
+    return nodes.edited(text, edits)
+
+
+def legacy_forms(path: str, text: str) -> str:
+    """`list()`, `map()`, quoted types and `ignore_changes = ["*"]`."""
+    if path.endswith(".json"):
+        return _json_strings(text, lambda _, value: _in_template(value, _collections))
+    tree = syntax.parse(text)
+    edits = _collections(tree)
+    for variable in map(nodes.attributes, nodes.blocks(tree, "variable")):
+        if "type" in variable and source(variable["type"]) in _TYPES:
+            edits.append(replacing(variable["type"], _TYPES[source(variable["type"])]))
+    for resource in nodes.blocks(tree, "resource"):
+        for lifecycle in map(nodes.attributes, nodes.blocks(resource, "lifecycle")):
+            ignored = lifecycle.get("ignore_changes")
+            if ignored and [source(s) for s in syntax.find(ignored, "string_lit")] == ['"*"']:
+                edits.append(replacing(ignored, "all"))
+    return nodes.edited(text, edits)
+
+
+def _collections(tree: Node) -> list[Edit]:
+    """Only the brackets and commas are edited, so calls inside calls do not overlap."""
+    edits: list[Edit] = []
+    for call in nodes.calls(tree, "list", "map"):
+        name, arguments = source(call.children[0]), nodes.arguments(call)
+        # In a variable block these name types.
+        top = [block for block in nodes.ancestors(call) if block.type == "block"]
+        is_type = len(top) == 1 and nodes.heading(top[0])[0] == "variable"
+        spread = any(nodes.parts(child, "ellipsis") for child in call.children)
+        if is_type or spread or call.has_error or (name == "map" and len(arguments) % 2):
+            continue
+        opening, closing = "[]" if name == "list" else "{}"
+        edits.append((call.start_byte, nodes.parts(call, "(")[0].end_byte, f"to{name}({opening}"))
+        edits.append(replacing(call.children[-1], f"{closing})"))
+        for key, value in zip(arguments[::2], arguments[1::2], strict=False):
+            edits += _pair(key, value) if name == "map" else []
+    return edits
+
+
+def _pair(key: Node, value: Node) -> list[Edit]:
+    """In an object a line's end counts, and a bare key is a name."""
+    assert key.parent
+    gap = (n for n in key.parent.children if key.end_byte <= n.start_byte < value.start_byte)
+    comments = [source(n).rstrip() + "\n" for n in gap if n.type == "comment"]
+    quoted = source(key).startswith('"') and nodes.inner(key).type != "conditional"
+    loose = "\n" in source(value) and nodes.inner(value).type in ("conditional", "binary_operation")
+    loose |= bool(comments) or nodes.inner(value).type == "heredoc_template"
+    between = ")" * (not quoted) + " = " + "(" * loose + "".join(comments)
+    after = "\n)" if nodes.inner(value).type == "heredoc_template" else ")"
+    return [
+        (key.start_byte, key.start_byte, "(" * (not quoted)),
+        (key.end_byte, value.start_byte, between),
+        (value.end_byte, value.end_byte, after * loose),
+    ]
+
+
+def after_the_old_tool(texts: nodes.Texts) -> nodes.Texts:
+    """Mend what `0.12upgrade` gets wrong in a module.
+
+    It takes every list and map for one of strings. And 0.11 flattened `[var.list]` in an output.
+    """
+    trees = {path: syntax.parse(text) for path, text in texts.items() if path.endswith(".tf")}
+    edits: dict[str, list[Edit]] = {path: [] for path in texts}
+    lists = set()
+    for path, tree in trees.items():
+        for block in nodes.blocks(tree, "variable"):
+            kind, default = map(nodes.attributes(block).get, ("type", "default"))
+            if (source(kind) if kind else source(default or block)).startswith(("list", "[")):
+                lists.add(f"var.{nodes.heading(block)[-1]}")
+            if kind and default and len(syntax.find(default, "collection_value")) > 1:
+                edits[path].append(replacing(kind, "any"))
+    for path, tree in trees.items():
+        for output in map(nodes.attributes, nodes.blocks(tree, "output")):
+            value = nodes.inner(output.get("value", tree))
+            items = list(map(source, nodes.parts(value, "expression")))
+            if value.type == "tuple" and len(items) == 1 and items[0] in lists:
+                edits[path].append(replacing(value, items[0]))
+    return {path: nodes.edited(text, edits[path]) for path, text in texts.items()}
+
+
+def variable_file(text: str) -> str:
+    """0.11 took a map written as a block, quoted names, and `${` as plain text."""
+    wrapped = f"{_OPENING}{text}\n}}"
+    # The parser is sure of the text only up to its first error, so they are mended one by one.
+    while syntax.parse(wrapped).has_error and (at := _first_block(wrapped)):
+        wrapped = syntax.replaced(wrapped, [(at, at, " =")])
+    if (tree := syntax.parse(wrapped)).has_error:
+        return text  # Terraform names the place
+    whole, *maps = syntax.find(tree, "object")
+    edits = [(n.start_byte, n.start_byte, "$") for n in syntax.find(tree, "template_interpolation")]
+    for key in (pair.children[0] for pair in nodes.parts(whole, "object_elem")):
+        if re.fullmatch(r'"[A-Za-z_][\w-]*"', source(key)):
+            edits.append(replacing(key, source(key).strip('"')))
+    edits += [replacing(comma, "") for comma in nodes.parts(whole, ",")]
+    for one, other in (pair for each in maps for pair in itertools.pairwise(each.children)):
+        if one.type == other.type == "object_elem" and one.end_point[0] == other.start_point[0]:
+            edits.append((one.end_byte, one.end_byte, ","))
+    return nodes.edited(wrapped, edits)[len(_OPENING) : -2]
+
+
+def _first_block(text: str) -> int:
+    """The end of the first name that a brace follows."""
+    data = text.encode()
+    names = ("identifier", "heredoc_identifier", "quoted_template_end")
+    ends = (leaf.end_byte for leaf in _leaves(syntax.parse(text)) if leaf.type in names)
+    return next((end for end in ends if re.compile(rb"[ \t]*\{").match(data, end)), 0)
+
+
+def _leaves(node: Node) -> Iterator[Node]:
+    waiting = [node]
+    while waiting:
+        if (node := waiting.pop()).children:
+            waiting += reversed(node.children)
+        else:
+            yield node
+
+
+def with_real_paths(path: str, text: str, prefix: str) -> str:
+    """For the private copy only: absolute paths come out as they will for the user."""
+
+    def edits(tree: Node) -> list[Edit]:
+        spans = [(call.start_byte, call.end_byte) for call in nodes.calls(tree, "abspath")]
+        for names, steps in nodes.references(tree):
+            if names == ("path", "cwd"):
+                spans.append((steps[0].start_byte, steps[1].end_byte))
+        opened = [(start, start, "replace(") for start, _ in spans]
+        return opened + [(end, end, f', {json.dumps(prefix)}, "")') for _, end in spans]
+
+    if "abspath" not in text and "path.cwd" not in text:
+        return text
+    if path.endswith(".json"):
+        return _json_strings(text, lambda _, value: _in_template(value, edits))
+    return nodes.edited(text, edits(syntax.parse(text)))
+
+
+def _in_template(value: str, edits: Callable[[Node], list[Edit]]) -> str:
+    opening, closing = "x = <<END_OF_IT\n", "\nEND_OF_IT"
+    if "${" not in value or (tree := syntax.parse(whole := opening + value + closing)).has_error:
+        return value
+    return syntax.replaced(whole, edits(tree))[len(opening) : -len(closing)]
+
+
+def _json_strings(text: str, change: Callable[[str, str], str]) -> str:
+    """Pass each string, with the one before it, through `change`. The layout stays."""
+    pieces, done, previous = [], 0, ""
+    try:
+        while (start := text.find('"', done)) >= 0:
+            value, end = json.JSONDecoder().raw_decode(text, start)
+            new = change(previous, value)
+            pieces += [text[done:start], text[start:end] if new == value else json.dumps(new)]
+            done, previous = end, value
+    except ValueError:
+        return text  # Terraform names the place
+    return "".join(pieces) + text[done:]

@@ -1,0 +1,121 @@
+"""Planning in a private copy, whose backend is a private local one. Nothing is ever applied."""
+
+import json
+import os
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+from tfshim import cache, files, scratch
+from tfshim.capabilities import HCL2
+from tfshim.configuration import backend
+from tfshim.errors import ShimError
+from tfshim.invocation.parse import Flag
+from tfshim.output.result import Result
+from tfshim.plans import plan
+from tfshim.process.ask import ask, early_variables
+from tfshim.process.call import Call
+from tfshim.state import document, migration, rehearsal
+from tfshim.upgrade import changes, plugins, port, work
+from tfshim.upgrade.changes import Change
+from tfshim.upgrade.tree import Tree
+from tfshim.upgrade.work import Stuck, Work
+
+LOCK_FILE = ".terraform.lock.hcl"
+_OVERRIDE = "~tfshim_override.tf"  # overrides count in the order of their names
+
+
+class Planned(NamedTuple):
+    file: str
+    changes: list[Change]
+    outputs: dict[str, plan.Values]
+
+
+class Stage:
+    def __init__(self, call: Call, tree: Tree) -> None:
+        self.call, self.tree = call, tree
+        self.states = files.private_directory(scratch.path("states"))
+        self._providers: set[str] | None = None  # of the states that `init` has seen
+        # With a link to a real state here, `init` would offer to migrate it.
+        for name in cache.listing(call.directory, ("",)):
+            if name == ".terraform" or name.startswith(backend.STATE):
+                tree.remove(call.path(name))
+        path, folder = json.dumps(self._place("default")), json.dumps(self.states)
+        settings = f"    path = {path}\n    workspace_dir = {folder}\n"
+        block = f'terraform {{\n  backend "local" {{\n{settings}  }}\n}}\n'
+        tree.put(call.path(_OVERRIDE), block.encode())
+        plugins.lend(call, tree.path(call.path(".terraform")))
+
+    def _place(self, workspace: str) -> str:
+        folder = self.states if workspace == "default" else os.path.join(self.states, workspace)
+        return os.path.join(files.private_directory(folder), backend.STATE)
+
+    def _private(self, call: Call) -> Call:
+        def copied(flag: Flag, value: str) -> str:
+            return self.tree.path(port.located(call, value)) if flag.name == "-var-file" else value
+
+        flags = (
+            call.invocation.without(*rehearsal.OWN_FLAGS, "-plugin-dir").with_values(copied).flags
+        )
+        there = migration.in_private(self.call, self.tree.path(call.directory), "plan", flags)
+        return there.in_workspace(call.workspace)
+
+    def _initialise(self, there: Call, providers: set[str]) -> None:
+        """Again only for a state that has providers which the earlier ones lack."""
+        if self._providers is None or not providers <= self._providers:
+            self._run(
+                there, "init", "-input=false", *plugins.flags(self.call), *early_variables(there)
+            )
+            self._providers = providers | (self._providers or set())
+        if backend.in_use(there).config.get("workspace_dir") != self.states:
+            raise ShimError("the private copy did not get its own backend, so nothing was planned.")
+
+    def validate(self) -> None:
+        """For a configuration with no state to plan."""
+        self._initialise(there := self._private(self.call.in_workspace("default")), set())
+        self._run(there, "validate")
+
+    def plan(self, call: Call, state: bytes) -> Planned:
+        """What this stage's release would do to that state, with the call's arguments."""
+        there, saved = self._private(call), scratch.path("upgrade.tfplan")
+        files.publish(self._place(call.workspace), state, durable=False)
+        self._initialise(
+            there, {resource.provider for resource in document.decode(state).resources}
+        )
+        flags = ("-input=false", "-detailed-exitcode", f"-out={saved}")
+        result = self._run(there, "plan", *flags, *there.invocation.arguments)
+        if not result.status:
+            return Planned(saved, [], {})
+        if there.binary.lacks(HCL2):
+            return Planned(saved, changes.of_legacy_text(result.stdout, self.tree.prefix), {})
+        shown = plan.document(plan.shown(there, saved))
+        return Planned(saved, changes.of_plan(shown, self.tree.prefix), shown.output_changes)
+
+    def _run(self, there: Call, command: str, *words: str) -> Result:
+        result = ask(there, command, "-no-color", *words)
+        if result.errors or result.status not in (0, 2 * (command == "plan")):
+            found = work.from_errors(result, self.call.directory, self.tree.prefix)
+            details = self._details(there) if any(item.file for item in found) else {}
+            raise Stuck([_detailed(item, details) for item in found])
+        return result
+
+    def _details(self, there: Call) -> dict[tuple[str, int, str], str]:
+        """`validate` knows no variable and no state, so its details can be shown."""
+        found = {}
+        with suppress(ValueError, KeyError, TypeError):
+            for said in json.loads(ask(there, "validate", "-json").stdout)["diagnostics"]:
+                if place := said.get("range"):
+                    path = os.path.normpath(self.call.path(place["filename"]))
+                    found[path, place["start"]["line"], said["summary"]] = said["detail"]
+        return found
+
+    def lock_file(self) -> bytes:
+        """The providers that the proof was made with."""
+        path = self.tree.path(self.call.path(LOCK_FILE))
+        return files.read_text(path).encode() if os.path.isfile(path) else b""
+
+
+def _detailed(item: Work, details: dict[tuple[str, int, str], str]) -> Work:
+    detail = details.get((item.file, item.line, item.problem), "")
+    detail = " ".join(re.sub(r"\S+://\S+", "…", detail.partition("\n\n")[0]).split())
+    return item._replace(advice=item.advice or detail)
