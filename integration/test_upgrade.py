@@ -1,6 +1,8 @@
 """`tfshim upgrade` on whole stacks: the way up, the way back, rivals and kills."""
 
+import glob
 import json
+import shutil
 import signal
 import stat
 import sys
@@ -15,7 +17,8 @@ from integration.mirror import Mirror, zipped
 from integration.old_stack import NEW, OLDEST, VARIABLES, WORKSPACES, OldStack, typed
 from integration.project import approval
 from integration.terminal import until
-from tests.sandbox import ok
+from tests.sandbox import executable, ok
+from tfshim.state import localfile
 
 ALL = ("--write", "--apply")
 STATES = (
@@ -102,7 +105,9 @@ def test_from_0_11_on_consul_with_settings_given_at_init(tmp_path):
         assert stored("?recurse") == untouched
         assert "cannot take this back" in shown.stdout
         assert servers.SECRET not in shown.stdout + shown.stderr
-        ok(stack.upgrade(NEW, "--apply", *VARIABLES))
+        meddling(stack, 'stage*" push "*', '[ -e "$HOME/up" ] || { touch "$HOME/up"; exit 1; }')
+        assert "To finish, run this again" in ok(stack.upgrade(NEW, *ALL, *VARIABLES), 1).stderr
+        assert "Upgraded 2 states" in ok(stack.upgrade(NEW, "--apply", *VARIABLES)).stdout
         kept = [json.loads(backup.read_bytes()) for backup in stack.backups()]
         assert len(kept) == 3 and json.loads(original) in kept
         stack.use(NEW).init().assert_all_clean()
@@ -110,9 +115,7 @@ def test_from_0_11_on_consul_with_settings_given_at_init(tmp_path):
         assert "no release can push it back" in ok(stack.tfshim("undo"), 1).stderr
 
 
-@pytest.mark.parametrize(
-    ("old", "new"), [("0.12.31", NEW), ("0.13.7", NEW), ("0.13.7", TOFU), ("0.12.31", "0.13.7")]
-)
+@pytest.mark.parametrize(("old", "new"), [("0.12.31", NEW), ("0.13.7", NEW), ("0.13.7", TOFU)])
 def test_from_later_releases(tmp_path, old, new):
     stack = OldStack(tmp_path, old).installed().deployed(typed(old), workspaces=TWO)
     ids, states = stack.all_ids(TWO), stack.read()
@@ -123,6 +126,15 @@ def test_from_later_releases(tmp_path, old, new):
     assert stack.all_ids(TWO) == ids
     ok(stack.tfshim("undo", verdict["id"]))
     assert stack.read() == states
+
+
+def test_from_0_11_one_release_at_a_time(oldest, tmp_path):
+    stack = oldest.copy(tmp_path)
+    shutil.rmtree(stack.dir / "terraform.tfstate.d" / "stage")
+    for release in ("0.12.31", "0.13.7"):
+        ok(stack.upgrade(release, *ALL, *VARIABLES))
+        stack.use(release).assert_all_clean(["prod"])
+    assert stack.all_ids(["prod"]) == oldest.all_ids(["prod"])
 
 
 def test_from_0_11_to_opentofu(oldest, tmp_path):
@@ -167,15 +179,12 @@ def test_states_alone_are_not_written_for_files_that_are_not_ported(small, tmp_p
     assert verdict["written"] and stack.read() == before["project/terraform.tfstate"]
 
 
-def meddling(stack, script):
-    """Run a shell script when the new release has planned the last workspace."""
+def meddling(stack, pattern, script):
+    """Run a shell script before the new release, where `WORKSPACE ARGUMENTS` fits the pattern."""
     path = stack.home / "tfshim" / "versions" / "terraform" / NEW / "terraform"
     path.unlink()
-    path.write_text(
-        f'#!/bin/sh\n{binaries.terraform(NEW)} "$@"\nstatus=$?\n'
-        f'case "$TF_WORKSPACE $*" in prod*" plan "*) {script};; esac\nexit $status\n'
-    )
-    path.chmod(0o755)
+    case = f'case "$TF_WORKSPACE $*" in {pattern}) {script};; esac'
+    executable(path, f'#!/bin/sh\n{case}\nexec {binaries.terraform(NEW)} "$@"\n')
 
 
 @pytest.mark.parametrize(
@@ -188,10 +197,35 @@ def meddling(stack, script):
 )
 def test_a_rivals_write_stops_everything(small, tmp_path, script, said):
     stack = small.copy(tmp_path)
-    meddling(stack, script)
+    meddling(stack, 'prod*" plan "*', script)
     assert said in ok(stack.upgrade(NEW, *ALL, *VARIABLES), 1).stderr
     assert stack.read("main.tf") == small.read("main.tf") and stack.backups() == []
     assert stack.state(STATES[2]) == small.state(STATES[2])
+
+
+def test_a_lock_on_one_local_state_leaves_all_as_they_were(small, tmp_path):
+    stack = small.copy(tmp_path)
+    with localfile.held(str(stack.dir / STATES[2])):
+        assert "lock" in ok(stack.upgrade(NEW, *ALL, *VARIABLES), 1).stderr
+    assert [stack.read(name) for name in STATES[::2]] == [small.read(n) for n in STATES[::2]]
+
+
+def test_a_destroyed_workspace_needs_no_variables_and_loses_its_old_stamp(small, tmp_path):
+    stack = small.copy(tmp_path)
+    ok(stack.bare("destroy", "-auto-approve", "-var=size=2"))
+    (stack.dir / "env" / "prod.tfvars").unlink()
+    ok(stack.upgrade(NEW, *ALL, *VARIABLES))
+    assert stack.state(STATES[2])["terraform_version"] == NEW
+
+
+def test_a_fresh_clone_is_ported_but_not_proved(tmp_path, http):
+    stack = OldStack(tmp_path, NEW).installed()
+    stack.write(http.block() + 'variable "v" { type = "list" default = [] }\n')
+    verdict = stack.verdict(NEW, *ALL, status=1)
+    assert [item["problem"] for item in verdict["work"]] == [
+        "the backend is not initialised, so no state was read"
+    ]
+    assert b"list(string)" in stack.read("main.tf") and http.requests == []
 
 
 def test_a_rivals_write_to_a_remote_state_survives(tmp_path, http):
@@ -224,7 +258,7 @@ def test_a_kill_at_each_step(small, tmp_path):
         args = (saboteur, int(signal.SIGKILL), step, "upgrade", NEW, *ALL, *VARIABLES)
         if not stack.run(sys.executable, *args).returncode:
             break
-        until(lambda stack=stack: not list(stack.tmp.glob("tfshim-*/*/*")))
+        until(lambda stack=stack: not glob.glob("tfshim-*/*/*", root_dir=stack.tmp))
         ported = [stack.read(name) != small.read(name) for name in ("main.tf", "more.tf")]
         ported.append((stack.dir / ".terraform-version").exists())
         upgraded = [stack.state(name)["terraform_version"] == NEW for name in STATES[::2]]

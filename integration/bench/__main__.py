@@ -3,7 +3,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-for name in sys.argv[1:] or ("startup", "fixes", "commands", "guard", "moves", "large_state"):
+SUITES = ("startup", "fixes", "commands", "guard", "moves", "upgrade", "large_state")
+
+for name in sys.argv[1:] or SUITES:
     suite = importlib.import_module(f"{__package__}.{name}")
     print(f"\n## {suite.__doc__.splitlines()[0]}\n")
     with tempfile.TemporaryDirectory() as folder:

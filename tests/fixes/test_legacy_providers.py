@@ -22,9 +22,11 @@ def using(*providers):
     ],
 )
 def test_explained(case, version, line, error, command):
+    target = version.replace("tofu-", "--tofu ")
     assert case(version, line).explanation(ran(1, error)) == (
-        "this workspace's state is from 0.12 or older. Run `tfshim repair`, which upgrades it, "
-        f"and then `{command}`."
+        f"this workspace's state is from 0.12 or older. Run `tfshim upgrade {target}`, which ports "
+        "the files and the state. If the files are ported already, run `tfshim repair`, and then "
+        f"`{command}`."
     )
 
 
@@ -51,6 +53,7 @@ def test_found(case, providers, kinds):
     (found,) = case(NEW, "plan", using(*providers)).findings()
     problem = f"the state has legacy provider addresses for {kinds}"
     assert (found.problem, found.upgrades, found.edit) == (problem, True, None)
+    assert found.advice.startswith(f"Run `tfshim upgrade {NEW}`")
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,8 @@ FUTURE = "Terraform doesn't allow running any operations against a state of a fu
 def test_explained(case, version, line, error, writer):
     assert case(version, line, FILES).explanation(ran(1, error)) == (
         f"Terraform {writer} wrote this state, and Terraform {version} cannot read it. "
-        f"Run `tfshim pin {writer}`, and never edit the version in the state."
+        f"Run `tfshim pin {writer}`, or `tfshim upgrade {writer} --write` to have the files "
+        "ported too. Never edit the version in the state."
     )
 
 
@@ -39,3 +40,9 @@ def test_explained(case, version, line, error, writer):
 )
 def test_left_alone(case, version, files, ended):
     assert case(version, "plan", files).explanation(ended) is None
+
+
+def test_doctor_finds_it(case):
+    (found,) = case("0.12.31", "plan", FILES).findings()
+    assert "`tfshim upgrade 1.5.7 --write`" in found.advice
+    assert case("0.12.31", "plan", {STATE: state_of(writer="0.12.31")}).findings() == []

@@ -16,7 +16,8 @@ from tests.fixes.helpers import NEW, REMOTE, STATE
 def test_refused(case, version, line, name, writer):
     assert case(version, line, {name: state_of("t.a", writer=writer)}).refusal() == (
         f"Terraform {writer} wrote {name}. Once Terraform {version} writes it, "
-        f"{writer} cannot read it. To stay, run `tfshim pin {writer}`."
+        f"{writer} cannot read it. To stay, run `tfshim pin {writer}`. "
+        f"To move on with proof, run `tfshim upgrade {version}`."
     )
 
 
@@ -42,3 +43,17 @@ def test_an_approval_holds_for_one_state(case):
     assert case(NEW, "apply", TFSHIM_APPROVE=first.code).refusal() is None
     other = {STATE: state_of(lineage="other")}
     assert case(NEW, "apply", other, TFSHIM_APPROVE=first.code).refusal()
+
+
+@pytest.mark.parametrize(
+    ("version", "writer", "found"),
+    [
+        (NEW, "0.13.7", True),
+        ("0.12.31", "0.11.14", True),
+        (NEW, "0.12.31", False),  # the legacy provider addresses are the finding there
+        (NEW, "1.5.7", False),
+    ],
+)
+def test_doctor_finds_it(case, version, writer, found):
+    findings = case(version, "plan", {STATE: state_of("t.a", writer=writer)}).findings()
+    assert [f"`tfshim upgrade {version}`" in each.advice for each in findings] == [True] * found

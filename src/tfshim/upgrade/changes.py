@@ -132,6 +132,8 @@ def beyond(new: Change, old: Change | None) -> list[Leaf] | None:
 
 
 def _equal(one: str, other: str | None) -> bool:
+    if not one:  # 0.11 prints what goes away as its type's zero
+        return other in ("", "0", "false")
     numbers = all(
         re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d{1,3})?", t or "") for t in (one, other)
     )

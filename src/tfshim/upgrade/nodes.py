@@ -1,5 +1,6 @@
 """Finding one's way in the syntax trees of a configuration that is held as text."""
 
+import functools
 import os
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -86,29 +87,38 @@ def references(node: Node) -> Iterator[tuple[tuple[str, ...], list[Node]]]:
 
 def in_folder(texts: Texts, folder: str) -> Texts:
     """A module's configuration files."""
-    own = (path for path in texts if os.path.dirname(path) == folder)
+    own = (path for path in texts if path.startswith(folder) and os.path.dirname(path) == folder)
     return {path: texts[path] for path in own if path.endswith(config.SUFFIXES)}
 
 
 def declared(texts: Texts, folder: str) -> list[syntax.Block]:
-    """A module's blocks in either syntax, overrides last. A file that is no JSON has none."""
-    found: list[syntax.Block] = []
-    for path, text in in_folder(texts, folder).items():
-        try:
-            found += (syntax.read_json if path.endswith(".json") else syntax.read_hcl)(text)[0]
-        except (ValueError, RecursionError):
-            continue  # Terraform names the place
-    return found
+    """A module's blocks in either syntax, overrides last."""
+    own = in_folder(texts, folder).items()
+    return [block for path, text in own for block in _declared(text, path.endswith(".json"))]
+
+
+@functools.cache
+def _declared(text: str, is_json: bool) -> list[syntax.Block]:
+    try:
+        return (syntax.read_json if is_json else syntax.read_hcl)(text)[0]
+    except (ValueError, RecursionError):
+        return []  # Terraform names the place
 
 
 def spots(texts: Texts, folder: str, *start: str) -> list[Spot]:
     """A module's blocks in the native syntax whose heading starts so, overrides last."""
-    return [
-        Spot(path, block)
-        for path, text in in_folder(texts, folder).items()
-        if not path.endswith(".json") and all(word in text for word in start)
-        for block in blocks(syntax.parse(text), *start)
-    ]
+    own = in_folder(texts, folder).items()
+    native = ((path, text) for path, text in own if not path.endswith(".json"))
+    return [Spot(path, block) for path, text in native for block in _index(text).get(start, ())]
+
+
+@functools.cache
+def _index(text: str) -> dict[tuple[str, ...], list[Node]]:
+    found: dict[tuple[str, ...], list[Node]] = {}
+    for block in members(syntax.parse(text), "block"):
+        for size in range(len(words := heading(block))):
+            found.setdefault(words[: size + 1], []).append(block)
+    return found
 
 
 def local_modules(texts: Texts, folder: str) -> dict[str, str]:

@@ -34,7 +34,7 @@ class Workspace(NamedTuple):
 
     @property
     def is_empty(self) -> bool:
-        return not any(compare.contents(self.before.state).values())
+        return not compare.contents(self.before.state)
 
     @property
     def is_legacy(self) -> bool:

@@ -14,7 +14,7 @@ from tfshim.process.ask import ask
 from tfshim.process.call import Call
 from tfshim.releases import constraints
 from tfshim.state import migration
-from tfshim.upgrade import binaries, nodes, plugins, rewrites, work
+from tfshim.upgrade import binaries, mending, nodes, plugins, work
 from tfshim.upgrade.nodes import Spot, Texts
 from tfshim.upgrade.tree import Tree
 from tfshim.upgrade.work import Stuck, Work
@@ -86,6 +86,7 @@ class OldTool:
         names = cache.listing(self.tree.path(folder), (".tf", ".tf.json"))
         paths = (os.path.join(folder, name) for name in config.file_names(names, TERRAFORM))
         new = {p: _tidied(files.read_text(self.tree.path(p)), own.get(p, "")) for p in paths}
+        _check_names(new)  # in case the parser lost the block in the old syntax
         # The tool adds a file to mark the module as ported. A constraint that is raised does too.
         unlinked = {path: text for path, text in own.items() if not os.path.islink(path)}
         wanted = _required_versions(unlinked, folder)
@@ -93,7 +94,7 @@ class OldTool:
             for path in [path for path in new if path not in own and path.endswith(".tf")]:
                 self.tree.remove(path)
                 del new[path]
-        return rewrites.after_the_old_tool(new) | done
+        return mending.module(own, new) | done
 
     def _placed(self, item: Work, folder: str) -> Work:
         """The tool names a file without its directory."""

@@ -5,6 +5,7 @@ import functools
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 from tfshim import cache, files, scratch
@@ -13,7 +14,7 @@ from tfshim.capabilities import HCL2, LOCK_FILE, PROVIDER_SOURCES, REJECTS_LEGAC
 from tfshim.configuration import config
 from tfshim.errors import ShimError
 from tfshim.process.call import Call
-from tfshim.upgrade import nodes, old_tool, requirements, rewrites
+from tfshim.upgrade import mending, nodes, old_tool, requirements, rewrites
 from tfshim.upgrade.nodes import Texts
 from tfshim.upgrade.tree import Tree
 
@@ -47,13 +48,26 @@ def located(call: Call, name: str) -> str:
     return os.path.join(os.path.realpath(folder), base)
 
 
+def own_files(call: Call, folder: str) -> list[str]:
+    names = config.file_names(cache.listing(folder, config.SUFFIXES), call.binary.product)
+    return [path for name in names if os.path.isfile(path := os.path.join(folder, name))]
+
+
 def variable_files(calls: list[Call]) -> list[str]:
     """Those in the directory, and those that the workspaces' plans name. A pipe is no file."""
-    names = [*cache.listing(calls[0].directory, _VARIABLE_FILES)]
+    listed = cache.listing(calls[0].directory, _VARIABLE_FILES)
+    names = [name for name in listed if _is_text(calls[0].path(name))]
     names += [name for call in calls for name in call.invocation.values("-var-file")]
     private = os.path.realpath(os.path.dirname(os.path.dirname(scratch.path("any"))))
     paths = dict.fromkeys(located(calls[0], name) for name in names)
     return [path for path in paths if os.path.isfile(path) and not path.startswith(private)]
+
+
+def _is_text(path: str) -> bool:
+    """Another environment's file may be encrypted."""
+    with suppress(ShimError):
+        return os.path.isfile(path) and "\0" not in files.read_text(path)
+    return False
 
 
 def read(
@@ -68,9 +82,8 @@ def read(
             stack.found[path] = file.read()
 
     for folder in stack.folders:
-        for name in config.file_names(cache.listing(folder, config.SUFFIXES), call.binary.product):
-            if os.path.isfile(path := os.path.join(folder, name)):
-                take(path)
+        for path in own_files(call, folder):
+            take(path)
         tree.copy(folder)
         if each and (new := each(stack.texts, folder)):
             for path in nodes.in_folder(stack.texts, folder):
@@ -94,17 +107,18 @@ def ported(
 ) -> Stack:
     """The stack as the call's release needs it. With no `start`, the files alone tell their age."""
     target, tool = call.binary, functools.cache(lambda: old_tool.OldTool(call, tree))
-    oldest = not start or start.lacks(HCL2)
-    converted = []
+    converted: list[str] = []
 
     def convert(texts: Texts, folder: str) -> Texts:
-        if not (oldest and old_tool.is_due(texts, folder)):
+        # Where only the files can tell, it is the root module that does.
+        possible = start.lacks(HCL2) if start else converted or folder == call.directory
+        if not (possible and old_tool.is_due(texts, folder)):
             return {}
         converted.append(folder)
         return tool().ported(texts, folder)
 
     stack = read(call, variables, tree, convert)
-    oldest = bool(converted) or (oldest and bool(start))
+    oldest = bool(converted) or bool(start and start.lacks(HCL2))
     texts = dict(stack.texts)
     for path, text in stack.texts.items():
         if path not in variables:
@@ -114,6 +128,9 @@ def ported(
             texts[path] = rewrites.variable_file(text)
             if call.directory in converted and old_tool.has_heredoc(texts[path]):
                 texts[path] = texts[path].replace("\r\n", "\n")  # as 0.11 read it
+    if converted:
+        texts = mending.types(texts, stack.folders, converted, variables)
     if target.has(PROVIDER_SOURCES) and (oldest or (start and start.lacks(LOCK_FILE))):
-        texts = requirements.completed(texts, stack.folders, installed)
+        had_sources = not oldest and bool(start and start.has(PROVIDER_SOURCES))
+        texts = requirements.completed(texts, stack.folders, installed, had_sources)
     return stack._replace(texts=texts)

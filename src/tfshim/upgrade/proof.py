@@ -159,16 +159,15 @@ def _differences(
     known = {leaf.kind: leaf for leaf in reversed(leaves) if leaf.new is not None}
     # Most of what a replacement makes unknown is computed, and not what brought it about.
     unknown = max(leaves, key=lambda leaf: "".join(leaf.path[:1]) in change.forcing)
-    return [
-        Difference(
-            address,
-            action,
-            ".".join(leaf.path),
-            causes.of_object(root, address, leaf, from_oldest and bool(known)),
-            follows=not known,
+    found = dict[object, Difference]()
+    for leaf in sorted(known.values()) or [unknown]:
+        cause = causes.of_object(root, address, leaf, from_oldest and bool(known))
+        difference = Difference(address, action, ".".join(leaf.path), cause, follows=not known)
+        # One item for each place: a set that gains an element differs at every position.
+        found.setdefault(
+            (leaf.path[:1], cause.spot and (cause.spot.path, cause.spot.line)), difference
         )
-        for leaf in sorted(known.values()) or [unknown]
-    ]
+    return list(found.values())
 
 
 def outside_modules(work: list[Work], stack: Stack) -> list[Work]:

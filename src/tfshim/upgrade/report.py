@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from tfshim import files, notes
-from tfshim.configuration import config, syntax
+from tfshim.configuration import config
 from tfshim.state import localfile
-from tfshim.upgrade import nodes, old_state
+from tfshim.upgrade import old_state
+from tfshim.upgrade.mending import MARK
 from tfshim.upgrade.proof import Difference, Proof
 from tfshim.upgrade.walk import Rehearsal
 from tfshim.upgrade.work import Work
 
 FORMAT = 1
-_MARK = "TF-UPGRADE-TODO"
 _VERBS = {"create": "created", "update": "changed", "replace": "replaced", "delete": "destroyed"}
 
 
@@ -26,7 +26,7 @@ def diff(path: str, old: bytes, new: bytes | None, is_variables: bool) -> str:
     context = 0 if is_variables else 2
     lines = list(difflib.unified_diff(before, after, source, target, n=context, lineterm=""))
     if not lines:
-        return f"--- {name}\n+++ {name}\n@@ only the encoding or a backend's setting changes @@"
+        return f"--- {name}\n+++ {name}\n@@ the encoding, or lines that are not shown @@"
     if is_variables:
         lines[2:] = (f"{line} (values are not shown)" for line in lines if line.startswith("@@"))
     return "\n".join(lines)
@@ -38,19 +38,13 @@ def _masked(path: str, text: str) -> str:
         return text
     if path.endswith(".json"):
         return "(a file with a backend is not shown)"
-    # By lines, as in the syntax of 0.11 the parser may lose a block's end, but not its start.
-    tree, lines = syntax.parse(text), text.split("\n")
-    names = (name for name in syntax.find(tree, "identifier") if nodes.source(name) == "backend")
-    for row in (
-        name.start_point[0] for name in names if "{" in lines[name.start_point[0]].partition("=")[0]
-    ):
-        depth = 0
-        for at in range(row, len(lines)):
-            depth += lines[at].count("{") - lines[at].count("}")
-            if "=" in lines[at]:
-                lines[at] = lines[at].partition("=")[0] + "= ***"
-            if depth <= 0:
-                break
+    # By lines, as in the syntax of 0.11 the parser can lose a block, and that would show it.
+    lines, depth = text.split("\n"), 0
+    for at, line in enumerate(lines):
+        name, equals, _ = line.partition("=")
+        if depth > 0 or ("backend" in name.replace('"', " ").split() and "{" in name):
+            depth = max(depth, 0) + line.count("{") - line.count("}")
+            lines[at] = name + "= ***" * bool(equals)
     return "\n".join(lines)
 
 
@@ -72,11 +66,11 @@ def _remarks(found: Rehearsal) -> list[str]:
         Work("", file=path, line=number).place
         for path, text in (found.stack.texts if found.stack else {}).items()
         for number, line in enumerate(text.split("\n"), 1)
-        if _MARK in line
+        if MARK in line
     ]
     if marks:
         remarks.append(
-            f"0.12upgrade left a {_MARK} comment to read and remove at {notes.listed(marks, 20)}."
+            f"0.12upgrade left a {MARK} comment to read and remove at {notes.listed(marks, 10)}."
         )
     if found.others:
         names = notes.listed(map(os.path.relpath, found.others), 20)
@@ -87,6 +81,8 @@ def _remarks(found: Rehearsal) -> list[str]:
 def going_back(found: Rehearsal) -> str:
     if not (due := [each.workspace for each in found.due]):
         return ""
+    if not found.call.settings.history_days:
+        return "Going back: history_days is 0, so no backup of the states is kept. Make your own."
     if not any(old_state.is_one_way(workspace, found.originals.usual) for workspace in due):
         return "Going back: `tfshim undo` gives the states back, until one of them changes."
     return (

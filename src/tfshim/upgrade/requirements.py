@@ -69,13 +69,20 @@ def first_use(texts: Texts, folders: list[str], name: str) -> Spot | None:
     return None
 
 
-def completed(texts: Texts, folders: list[str], installed: dict[str, str]) -> Texts:
+def completed(
+    texts: Texts, folders: list[str], installed: dict[str, str], had_sources: bool
+) -> Texts:
     """Every module with the sources of its providers. The first folder is the root.
 
     A provider that nothing constrains stays with the major version that is installed, so that
-    only one thing changes at a time.
+    only one thing changes at a time. With a release that had sources, one that is left out was
+    HashiCorp's, whatever another module says.
     """
-    known, texts = sources(texts, folders), dict(texts)
+    names = {name for folder in folders for name in used(texts, folder)}
+    known = (
+        {name: f"hashicorp/{name}" for name in names} if had_sources else sources(texts, folders)
+    )
+    texts = dict(texts)
     constrained = set()
     for folder in folders:
         constrained |= {name for name, e in _entries(texts, folder).items() if "version" in e}
@@ -85,7 +92,7 @@ def completed(texts: Texts, folders: list[str], installed: dict[str, str]) -> Te
     kept = {
         name: "~> " + version.rpartition(".")[0]
         for name, version in installed.items()
-        if name not in constrained | listed and any(name in used(texts, f) for f in folders)
+        if name in names - constrained - listed
     }
     for folder in folders:
         texts |= _completed(texts, folder, known, kept if folder == folders[0] else {})
@@ -130,10 +137,11 @@ def _completed(texts: Texts, folder: str, known: dict[str, str], kept: dict[str,
             _appended(texts[home.path], home.node, added if lists else gap + whole)
         )
     elif added and lists:  # a block on one line takes no second entry
-        body = "".join(f"    {source(b)}\n" for b in nodes.parts(lists[0].node, "body"))
-        inside = nodes.parts(lists[0].node, "block_start")[0].end_byte, lists[0].node.end_byte - 1
-        at_start = f"\n{added}" + "    " * bool(body)
-        edits[lists[0].path] += [(inside[0], inside[0], at_start), (inside[1], inside[1], "\n  ")]
+        path, block = lists[0]
+        (opening,), body = nodes.parts(block, "block_start"), nodes.parts(block, "body")
+        start, end = (body[0].start_byte, body[0].end_byte) if body else (opening.end_byte,) * 2
+        last = (end, block.end_byte - 1, "\n  " if body else f"\n{added}  ")
+        edits[path] += [(opening.end_byte, start, f"\n{added}    "), last] if body else [last]
     new = {path: nodes.edited(texts[path], edits[path]) for path in edits}
     if added and not (home or lists):
         taken = ("versions.tf", *(f"versions-{number}.tf" for number in range(1, len(texts) + 2)))

@@ -92,30 +92,6 @@ def _pair(key: Node, value: Node) -> list[Edit]:
     ]
 
 
-def after_the_old_tool(texts: nodes.Texts) -> nodes.Texts:
-    """Mend what `0.12upgrade` gets wrong in a module.
-
-    It takes every list and map for one of strings. And 0.11 flattened `[var.list]` in an output.
-    """
-    trees = {path: syntax.parse(text) for path, text in texts.items() if path.endswith(".tf")}
-    edits: dict[str, list[Edit]] = {path: [] for path in texts}
-    lists = set()
-    for path, tree in trees.items():
-        for block in nodes.blocks(tree, "variable"):
-            kind, default = map(nodes.attributes(block).get, ("type", "default"))
-            if (source(kind) if kind else source(default or block)).startswith(("list", "[")):
-                lists.add(f"var.{nodes.heading(block)[-1]}")
-            if kind and default and len(syntax.find(default, "collection_value")) > 1:
-                edits[path].append(replacing(kind, "any"))
-    for path, tree in trees.items():
-        for output in map(nodes.attributes, nodes.blocks(tree, "output")):
-            value = nodes.inner(output.get("value", tree))
-            items = list(map(source, nodes.parts(value, "expression")))
-            if value.type == "tuple" and len(items) == 1 and items[0] in lists:
-                edits[path].append(replacing(value, items[0]))
-    return {path: nodes.edited(text, edits[path]) for path, text in texts.items()}
-
-
 def variable_file(text: str) -> str:
     """0.11 took a map written as a block, quoted names, and `${` as plain text."""
     wrapped = f"{_OPENING}{text}\n}}"

@@ -15,7 +15,7 @@ from tfshim.output.result import Result
 from tfshim.plans import plan
 from tfshim.process.ask import ask, early_variables
 from tfshim.process.call import Call
-from tfshim.state import document, migration, rehearsal
+from tfshim.state import document, localfile, migration, rehearsal
 from tfshim.upgrade import changes, plugins, port, work
 from tfshim.upgrade.changes import Change
 from tfshim.upgrade.tree import Tree
@@ -40,6 +40,8 @@ class Stage:
         for name in cache.listing(call.directory, ("",)):
             if name == ".terraform" or name.startswith(backend.STATE):
                 tree.remove(call.path(name))
+        if locked := localfile.read(call.path(LOCK_FILE)):  # `init` must not write through a link
+            tree.put(call.path(LOCK_FILE), locked)
         path, folder = json.dumps(self._place("default")), json.dumps(self.states)
         settings = f"    path = {path}\n    workspace_dir = {folder}\n"
         block = f'terraform {{\n  backend "local" {{\n{settings}  }}\n}}\n'
@@ -111,8 +113,7 @@ class Stage:
 
     def lock_file(self) -> bytes:
         """The providers that the proof was made with."""
-        path = self.tree.path(self.call.path(LOCK_FILE))
-        return files.read_text(path).encode() if os.path.isfile(path) else b""
+        return localfile.read(self.tree.path(self.call.path(LOCK_FILE)))
 
 
 def _detailed(item: Work, details: dict[tuple[str, int, str], str]) -> Work:

@@ -84,11 +84,11 @@ def _entries(folder: str) -> list[os.DirEntry[str]]:
 def clear_up_after_a_kill() -> None:
     """The copies hold secrets, so processes stand by that remove them when the shim is gone.
 
-    One does so at once. The other waits for the Terraform that was running, which may write more.
+    One waits for the Terraform that was running, which may write more. The other does not wait.
     """
     if sys.platform != "win32":
         scratch.path("")
-        watchdog.Watchdog(False, False, [], [])
         reader, writer = os.pipe()
         os.set_inheritable(writer, True)
         watchdog.Watchdog(False, False, [(reader, writer)], [])
+        watchdog.Watchdog(False, False, [], [])

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tfshim import files, notes, scratch
-from tfshim.binary import Binary, version_numbers
-from tfshim.capabilities import HCL2, PROVIDER_SOURCES
+from tfshim.binary import TERRAFORM, Binary, version_numbers
+from tfshim.capabilities import HCL2, LOCK_FILE, PROVIDER_SOURCES
 from tfshim.configuration import backend
 from tfshim.errors import ShimError
 from tfshim.guard import approval
@@ -15,12 +15,12 @@ from tfshim.process.ask import ask, early_variables, failure
 from tfshim.process.call import Call
 from tfshim.releases import pins
 from tfshim.state import compare, history, localfile, operation, stores
-from tfshim.state.locks import Locked
 from tfshim.state.transaction import Step
 from tfshim.upgrade import (
     baseline,
     binaries,
     neighbours,
+    nodes,
     old_state,
     originals,
     plugins,
@@ -76,7 +76,9 @@ class Rehearsal(NamedTuple):
 
 def _is_due(found: Proof, usual: Binary | None) -> bool:
     workspace, old = found.workspace, old_state.writer(found.workspace, usual)
-    return not workspace.is_empty and bool(old and not binaries.same(old, workspace.call.binary))
+    # Even an empty file has the old release's stamp, which the shim would go on to protect.
+    stored = not workspace.is_empty or (workspace.is_local and bool(workspace.before.state.fields))
+    return stored and bool(old and not binaries.same(old, workspace.call.binary))
 
 
 def check_arguments(call: Call) -> None:
@@ -92,75 +94,72 @@ def check_arguments(call: Call) -> None:
         )
     if stores.encrypted(call):
         raise ShimError("a rehearsal would store the encrypted state decrypted.")
-    kind = backend.in_use(call).type
-    if kind == "uninitialised":
-        raise ShimError(
-            "the backend is not initialised. Run `terraform init` with the old release."
-        )
-    if kind == "cloud":
+    if backend.in_use(call).type == "cloud":
         raise ShimError("HCP Terraform sets the release for each workspace. Upgrade it there.")
 
 
 def rehearse(current: Call, target: Binary, porting: bool, progress: Progress) -> Rehearsal:
     """`current` has the release that the directory uses now, if there is one."""
-    call = current._replace(binary=target)
-    check_arguments(call)
+    check_arguments(call := current._replace(binary=target))
     kept = originals.under_way(call)
-    usual = next(
-        (b for b in (kept, current.binary) if b and b.version and not binaries.same(b, target)),
-        None,
-    )
+    others = (found for found in (kept, current.binary) if found and found.version)
+    usual = next((found for found in others if not binaries.same(found, target)), None)
     progress("Reading the states")
-    work, reaching, workspaces = [], call, []
-    try:
-        workspaces = old_state.workspaces(call, reaching := old_state.connected(call))
-    except ShimError as error:
-        if isinstance(error, Locked) or backend.in_use(call).type == "local":
-            raise
-        advice = (
-            "If the backend's settings have changed in that release, port the files with --write, "
-            "mend the settings, and run `terraform init -reconfigure`, which records them even "
-            "though it fails on an old state."
-        )
-        work.append(
-            Work(f"{target} cannot read the {backend.in_use(call).type} backend: {error}", advice)
-        )
+    reaching, workspaces, work = _read(call)
     used = [workspace for workspace in workspaces if not workspace.is_empty]
     start = _start(used, usual, target)
-    found = Rehearsal(
-        call,
-        start or usual,
-        reaching,
-        old_state.Originals(usual),
-        work,
-        [Proof(w) for w in workspaces],
-    )
+    proofs = list(map(Proof, workspaces))
+    found = Rehearsal(call, start or usual, reaching, old_state.Originals(usual), work, proofs)
 
     progress("Porting a copy of the configuration" if porting else "Copying the configuration")
     copy, variables = tree.Tree(), port.variable_files([call, *(w.call for w in workspaces)])
+    # A recent release on PATH says nothing about the files. An old one outweighs a newer state.
+    only_old = usual if usual and usual.lacks(LOCK_FILE) else None
+    age = (only_old or start) if start in (None, target) else start
     try:
         if porting:
-            # With no state to go by, a release that is merely on PATH says nothing about the files.
-            age = start or (usual if usual and usual.lacks(PROVIDER_SOURCES) else None)
             stack = port.ported(call, variables, copy, age, plugins.installed(current))
+            sharing = tuple(neighbours.using(stack.changes, stack.folders))
+            found = found._replace(pins=_pins(call), others=sharing)
         else:
             stack = port.read(call, variables, copy)
     except Stuck as stuck:
         return found._replace(work=work + stuck.work)
     found = found._replace(stack=stack)
-    if porting:
-        found = found._replace(
-            pins=_pins(call), others=tuple(neighbours.using(stack.changes, stack.folders))
-        )
+    if _lacks_its_backend(call, stack):
+        advice = "Run `terraform init`. It records the backend even where it fails on an old state."
+        work = [Work("the backend is not initialised, so no state was read", advice)]
+        found = found._replace(work=work, proofs=[])
     if target.has(PROVIDER_SOURCES) and (any(w.is_legacy for w in used) or not used):
-        names = [
-            name for folder in stack.folders for name in requirements.used(stack.texts, folder)
-        ]
-        work += proof.unnamed_sources(stack, names)
-    if work:
-        return found
+        names = [n for folder in stack.folders for n in requirements.used(stack.texts, folder)]
+        if unnamed := proof.unnamed_sources(stack, names):  # `init` would install a guess
+            return found._replace(work=work + unnamed)
     before = baseline.Baseline(originals.kept(call) if kept else stack.found, found.originals)
     return _proved(found, stack, proof.staged(call, copy, stack), before, progress)
+
+
+def _read(call: Call) -> tuple[Call, list[Workspace], list[Work]]:
+    """A backend that the new release cannot reach is work for a person, and the port goes on."""
+    if (kind := backend.in_use(call).type) == "uninitialised":
+        return call, [], []
+    try:
+        reaching = old_state.connected(call)
+        return reaching, old_state.workspaces(call, reaching), []
+    except ShimError as error:
+        if kind == "local":
+            raise
+        advice = (
+            "If that release wants other settings, port the files with --write, mend the settings, "
+            "and run `terraform init -reconfigure`. It fails on an old state, but records them."
+        )
+        return call, [], [Work(f"{call.binary} cannot read the {kind} backend: {error}", advice)]
+
+
+def _lacks_its_backend(call: Call, stack: Stack) -> bool:
+    """By the ported files, as a block can be missed in the syntax of 0.11."""
+    settings = (b for b in nodes.declared(stack.texts, call.directory) if b.kind == "terraform")
+    kinds = {inner.kind for block in settings for inner in block.blocks}
+    return not (backend.recorded(call) or kinds.isdisjoint(("backend", "cloud", "state_store")))
 
 
 def _start(used: list[Workspace], usual: Binary | None, target: Binary) -> Binary | None:
@@ -180,14 +179,11 @@ def _start(used: list[Workspace], usual: Binary | None, target: Binary) -> Binar
 
 
 def _pins(call: Call) -> dict[str, bytes | None]:
-    """The other product's pin goes, or tfshim's own commands would go on using that."""
-    wanted = {call.path(name): None for name in pins.FILES.values()} | {
-        call.path(pins.FILES[call.binary.product]): f"{call.binary.version}\n".encode()
-    }
+    """A pin for Terraform goes, or tfshim's own commands would prefer it to one for OpenTofu."""
+    wanted: dict[str, bytes | None] = {call.path(pins.FILES[TERRAFORM]): None}
+    wanted[call.path(pins.FILES[call.binary.product])] = f"{call.binary.version}\n".encode()
     return {
-        path: data
-        for path, data in wanted.items()
-        if localfile.read(path).split() != (data or b"").split()
+        p: new for p, new in wanted.items() if localfile.read(p).split() != (new or b"").split()
     }
 
 
@@ -212,10 +208,12 @@ def _proved(
                     each = proof.judged(each, stack, bool(old and old.lacks(HCL2)), before.changes)
                 except Stuck as stuck:
                     each = each._replace(work=tuple(proof.outside_modules(stuck.work, stack)))
+            elif _is_due(each, found.originals.usual):
+                each = each._replace(wanted=old_state.pulled(workspace))
             proofs.append(each)
     except Stuck as stuck:
         proofs, work = found.proofs, proof.outside_modules(stuck.work, stack)
-    return found._replace(proofs=proofs, work=work, lock_file=staged.lock_file())
+    return found._replace(proofs=proofs, work=found.work + work, lock_file=staged.lock_file())
 
 
 def check_states(found: Rehearsal) -> None:
@@ -235,11 +233,14 @@ def steps(found: Rehearsal) -> list[Step]:
 
 
 def check_files(found: Rehearsal) -> None:
-    for path, data in found.stack.found.items() if found.stack else ():
-        if localfile.read(path) != data:
+    if not (stack := found.stack):
+        return
+    present = [path for folder in stack.folders for path in port.own_files(found.call, folder)]
+    for path in (*present, *stack.found):
+        if not os.path.exists(path) or localfile.read(path) != stack.found.get(path):
             raise ShimError(
-                f"{os.path.relpath(path)} changed during the rehearsal, so nothing was "
-                "written. Run this again."
+                f"{os.path.relpath(path)} changed during the rehearsal, so nothing was written. "
+                "Run this again."
             )
 
 
@@ -250,8 +251,8 @@ def write_files(found: Rehearsal) -> None:
     if found.others:
         names = [os.path.relpath(folder, call.directory) for folder in found.others]
         reason = (
-            f"the port changes files that {notes.listed(names)} uses too, and the old release may "
-            "not read them afterwards. Upgrade those next, or give them a copy of their own first."
+            f"the port changes files that are used by {notes.listed(names)} too, which the old "
+            "release may then fail to read. Upgrade those next, or first give them their own copy."
         )
         approval.demand(call, history.UPGRADE, reason, names)
     for path, data in found.changes.items():
@@ -295,6 +296,10 @@ def write_states(found: Rehearsal, writes: list[Step]) -> str:
 def initialise(found: Rehearsal) -> None:
     """The real `init`, with the proof's providers and the backend's settings as they were."""
     call, flags = old_state.named_for(found.call, found.call.workspace), plugins.flags(found.call)
+    # A workspace with no state need not have its variable file.
+    given = call.invocation.flags
+    kept = (f for f in given if f.name != "-var-file" or os.path.exists(call.path(f.value or "")))
+    call = call.with_invocation(call.invocation._replace(flags=tuple(kept)))
     if found.lock_file and found.lock_file != localfile.read(call.path(stage.LOCK_FILE)):
         files.publish(call.path(stage.LOCK_FILE), found.lock_file, mode=0o644)
     if backend.recorded(call):

@@ -69,4 +69,6 @@ def from_errors(failed: Result, root: str, prefix: str) -> list[Work]:
             path = os.path.normpath(os.path.join(root, place[1].removeprefix(prefix)))
             work = work._replace(file=path, line=int(place[2]))
         found.append(work)
-    return list(dict.fromkeys(found))
+    # `init` puts a general sentence before the errors that have a place.
+    placed = [item for item in found if item.file or "encountered problems" not in item.problem]
+    return list(dict.fromkeys(placed or found))
