@@ -13,6 +13,7 @@ import pytest
 
 from integration import binaries, servers
 from integration.binaries import TOFU
+from integration.http_backend import HttpBackend
 from integration.mirror import Mirror, zipped
 from integration.old_stack import NEW, OLDEST, VARIABLES, WORKSPACES, OldStack, typed
 from integration.project import approval
@@ -155,6 +156,20 @@ def test_between_current_releases_only_the_pin_and_the_stamp_change(tmp_path):
     assert stack.state()["terraform_version"] == NEW
     ok(stack.tfshim("undo"))
     assert stack.read() == before
+
+
+def test_a_second_backend_in_the_same_directory_follows(tmp_path, http):
+    config = 'terraform {\n  backend "http" {}\n}\nresource "null_resource" "a" {}\n'
+    stack = OldStack(tmp_path, "0.12.31").installed()
+    stack.applied(config, f"-backend-config=address={http.url}")
+    stack.write({"pending.tf": 'resource "null_resource" "b" {\n  count = length(list(1))\n}\n'})
+    with HttpBackend() as prod:
+        prod.state = stored = http.state | {"lineage": "prod"}
+        ok(stack.upgrade(NEW, *ALL))
+        ok(stack.use(NEW).bare("init", "-reconfigure", f"-backend-config=address={prod.url}"), 1)
+        assert "1 change, which the old release" in ok(stack.upgrade(NEW, "--apply")).stdout
+        assert (prod.state["terraform_version"], prod.state["lineage"]) == (NEW, "prod")
+    assert stored in [json.loads(backup.read_bytes()) for backup in stack.backups()]
 
 
 def test_a_module_that_another_stack_uses_is_changed_only_with_an_approval(oldest, tmp_path):

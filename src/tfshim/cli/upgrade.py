@@ -14,7 +14,7 @@ from tfshim.invocation.parse import parse
 from tfshim.process.call import Call
 from tfshim.releases import pins
 from tfshim.releases.resolve import preferred_name
-from tfshim.upgrade import binaries, originals, report, tree, walk
+from tfshim.upgrade import binaries, commit, originals, report, tree, walk
 
 
 class Upgrade(WritingCommand):
@@ -80,12 +80,12 @@ class Upgrade(WritingCommand):
 
     def _commit(self, found: walk.Rehearsal, verdict: dict[str, Any]) -> None:
         applying, changes = self.apply and found.proved, found.changes
-        steps = walk.steps(found) if applying else []
+        steps = commit.steps(found) if applying else []
         if applying or self.write:
-            walk.check_files(found)
+            commit.check_files(found)
         self._say("")
         if self.write and changes:
-            walk.write_files(found)
+            commit.write_files(found)
             verdict["written"] = True
             kept = os.path.relpath(originals.folder(found.call))
             self._say(
@@ -95,7 +95,7 @@ class Upgrade(WritingCommand):
             self._say(self._next_step(found, verdict["written"]))
             return
         with working("Writing the states"):
-            record = walk.write_states(found, steps)
+            record = commit.write_states(found, steps)
             verdict |= {"applied": True, "id": record or None}
         done = f"Upgraded {notes.counted(len(steps), 'state')}" + f" (backup {record})" * bool(
             record
@@ -103,7 +103,7 @@ class Upgrade(WritingCommand):
         self._say(f"{done}." if steps else "No state needs an upgrade.")
         if not self.workplace:
             with working("Running init"):
-                walk.initialise(found)
+                commit.initialise(found)
             self._check_the_pin(found.call)
 
     def _next_step(self, found: walk.Rehearsal, written: bool) -> str:

@@ -90,7 +90,6 @@ class Document(msgspec.Struct):
     planned_values: msgspec.Raw = _NULL
     resource_changes: list[ResourceChange] = []
     resource_drift: list[ResourceChange] = []
-    output_changes: dict[str, Values] = {}
     prior_state: PriorState = msgspec.field(default_factory=PriorState)
     configuration: Configuration = msgspec.field(default_factory=Configuration)
 

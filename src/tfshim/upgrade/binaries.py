@@ -16,6 +16,12 @@ def same(one: Binary, other: Binary) -> bool:
     return (one.product, one.version) == (other.product, other.version)
 
 
+def is_later(one: Binary, other: Binary) -> bool:
+    """The two products number their releases each in its own way."""
+    later = version_numbers(one.version) > version_numbers(other.version)
+    return later and one.product == other.product
+
+
 def named(call: Call, product: str, pin: Pin) -> Binary:
     """The release that an exact pin names, or the newest that fits a floating one."""
     present, version = _at_hand(call, product), pin.value

@@ -7,10 +7,14 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from msgspec import Raw
+
 from tfshim.invocation.address import QUOTED
 from tfshim.output import diagnostics
 from tfshim.plans import plan
+from tfshim.state.document import Fields, State, field
 
+_NULL = Raw(b"null")
 Path = tuple[str, ...]
 _LEGACY_ACTIONS = {"+": "create", "-": "delete", "-/+": "replace", "~": "update", "<=": "read"}
 _LEGACY_HEADING = r" {0,2}(\+|-|-/\+|~|<=) (\S+\.\S+)( \(tainted\))?( \(deposed\))?( \(.*\))?"
@@ -78,6 +82,20 @@ def of_plan(document: plan.Document, prefix: str) -> list[Change]:
                 Change(item.address, action, values, item.change.forcing, bool(item.deposed))
             )
     return found
+
+
+def of_outputs(stored: State, planned: State) -> tuple[Change, ...]:
+    """In a plan's state, an output has its future value, with null for what is not known yet."""
+    found = []
+    for name in sorted(stored.outputs.keys() & planned.outputs.keys()):
+        old, new = (
+            field(field(s.outputs, name, Fields, {}), "value", Raw, _NULL)
+            for s in (stored, planned)
+        )
+        different = leaves(plan.Values(["update"], old, new), "")
+        if any(leaf.new for leaf in different):
+            found.append(Change(f"output.{name}", "update", different))
+    return tuple(found)
 
 
 def of_legacy_text(printed: bytes, prefix: str) -> list[Change]:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tfshim import files, notes, scratch
-from tfshim.binary import TERRAFORM, TOFU, Binary, last_without, locks_out, terraform
+from tfshim.binary import TERRAFORM, TOFU, Binary, last_without, terraform
 from tfshim.capabilities import HCL2, PROVIDER_SOURCES, READS_NEWER_STATE
 from tfshim.configuration import backend
 from tfshim.errors import ShimError
@@ -93,10 +93,10 @@ def writer(workspace: Workspace, usual: Binary | None) -> Binary | None:
     if workspace.is_local:
         by_tofu = any("opentofu" in resource.provider for resource in state.resources)
         stamp = Binary("", TOFU if by_tofu else TERRAFORM, state.writer or last_without(HCL2))
-        fits = (
-            usual and _generation(usual) == _generation(stamp) and not binaries.same(stamp, target)
-        )
-        return usual if fits and usual and not locks_out(usual.version, stamp.version) else stamp
+        if not usual or _generation(usual) != _generation(stamp) or binaries.same(stamp, target):
+            return stamp
+        between = not (binaries.is_later(stamp, usual) or binaries.is_later(usual, target))
+        return usual if between else stamp
     if not state.resources:
         return usual
     flat = all("attributes_flat" in found.fields for _, found in state.objects())
@@ -116,7 +116,7 @@ def pulled(workspace: Workspace) -> State:
     return BackendStore(there, "local").read().state
 
 
-class Originals:
+class OldPulls:
     """Each state in the format that it is stored in, which takes the old release to pull."""
 
     def __init__(self, usual: Binary | None) -> None:
@@ -161,19 +161,19 @@ def is_one_way(workspace: Workspace, usual: Binary | None) -> bool:
     return not workspace.is_local and bool(old and old.lacks(READS_NEWER_STATE))
 
 
-def steps(proved: list[tuple[Workspace, State]], originals: Originals) -> tuple[list[Step], str]:
+def steps(proved: list[tuple[Workspace, State]], pulls: OldPulls) -> tuple[list[Step], str]:
     """The writes, and the doubt that needs an approval if an original cannot be had."""
     found, unsaved, cause = [], [], ""
     for workspace, wanted in proved:
         original = b""
         try:
-            original = originals.of(workspace)
+            original = pulls.of(workspace)
         except ChangedMeanwhile:
             raise
         except ShimError as error:
             unsaved.append(workspace.name)
             cause = str(error)
-        one_way = is_one_way(workspace, originals.usual)
+        one_way = is_one_way(workspace, pulls.usual)
         found.append(Step(workspace.store, workspace.before, wanted, original, one_way))
     return found, cause and (
         f"the old release cannot pull the state of {notes.listed(unsaved)}, so the backup would be "

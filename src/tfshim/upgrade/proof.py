@@ -33,6 +33,7 @@ class Proof(NamedTuple):
     workspace: Workspace
     wanted: State | None = None  # as the new release is to have it
     planned: Planned | None = None
+    outputs: tuple[Change, ...] = ()
     differences: tuple[Difference, ...] = ()
     work: tuple[Work, ...] = ()
     remarks: tuple[str, ...] = ()
@@ -73,16 +74,17 @@ def planned(stage: Stage, stack: Stack, workspace: Workspace) -> Proof:
     marker = str(uuid.uuid4())
     plan = stage.plan(workspace.call, document.encode(state._replace(lineage=marker)))
     rehearsal.check_marker(plan.file, marker)
-    return Proof(workspace, _carried(state, plan), plan)
+    fresh = document.decode(planfile.prior_state(plan.file))
+    outputs = changes.of_outputs(state, fresh)
+    return Proof(workspace, _carried(state, fresh, plan), plan, outputs)
 
 
-def _carried(state: State, plan: Planned) -> State:
+def _carried(state: State, fresh: State, plan: Planned) -> State:
     """The state as applying an empty plan would leave it, taken from the plan with no apply.
 
     An object that its provider did not find stays, for the user's own plan to judge. So do the
     outputs while changes are pending: in the plan's state they have their future values.
     """
-    fresh = document.decode(planfile.prior_state(plan.file))
     stored = document.decode(data) if (data := planfile.stored_state(plan.file)) else state
     resources = {resource.address: resource for resource in fresh.resources}
     present = {(str(place), found.deposed) for place, found in fresh.objects()}
@@ -96,18 +98,8 @@ def _carried(state: State, plan: Planned) -> State:
         kept = resources.get(old.address, old._replace(instances=()))
         if missing:
             resources[old.address] = kept._replace(instances=(*kept.instances, *missing))
-    # Before 0.14 the plan's state may lack an output that has not changed.
-    outputs = (
-        state.outputs
-        if plan.changes
-        else fresh.outputs
-        | {
-            name: value
-            for name, value in state.outputs.items()
-            if name not in fresh.outputs
-            and not (name in plan.outputs and plan.outputs[name].actions == ["delete"])
-        }
-    )
+    # On 0.12 the plan's state can lack an output.
+    outputs = state.outputs if plan.changes else state.outputs | fresh.outputs
     carried = fresh.with_resources(resources.values())._replace(
         serial=state.serial,
         lineage=state.lineage,
@@ -138,15 +130,15 @@ def judged(
     for change in proof.planned.changes:
         if (leaves := changes.beyond(change, old.get(change.key))) is not None:
             found += _differences(root, change, leaves, from_oldest)
-    for name, values in proof.planned.outputs.items():
-        leaves = [leaf for leaf in changes.leaves(values, "") if leaf.new is not None]
-        if values.actions == ["update"] and leaves:
-            cause = causes.of_output(root, name, leaves) if from_oldest else Cause(None)
-            # An output that is a boolean has only got its type.
-            if cause.name and not all(leaf.new in ("true", "false") for leaf in leaves):
-                found.append(Difference(f"output.{name}", "update", "value", cause))
-            elif not proof.planned.changes:
-                remarks.append(f"output.{name} gets another value. Check what reads it.")
+    for output in proof.outputs:
+        name = output.address.removeprefix("output.")
+        leaves = [leaf for leaf in output.leaves if leaf.new or not proof.planned.changes]
+        cause = causes.of_output(root, name, leaves) if from_oldest else Cause(None)
+        # An output that is a boolean has only got its type.
+        if cause.name and not all(leaf.new in ("true", "false") for leaf in leaves):
+            found.append(Difference(output.address, output.action, "value", cause))
+        elif not proof.planned.changes:
+            remarks.append(f"{output.address} gets another value. Check what reads it.")
     return proof._replace(differences=tuple(found), remarks=tuple(remarks))
 
 

@@ -83,7 +83,7 @@ def going_back(found: Rehearsal) -> str:
         return ""
     if not found.call.settings.history_days:
         return "Going back: history_days is 0, so no backup of the states is kept. Make your own."
-    if not any(old_state.is_one_way(workspace, found.originals.usual) for workspace in due):
+    if not any(old_state.is_one_way(workspace, found.pulls.usual) for workspace in due):
         return "Going back: `tfshim undo` gives the states back, until one of them changes."
     return (
         "Going back: the old release can neither read nor push over an upgraded remote state, so "

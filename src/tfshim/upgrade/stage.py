@@ -11,6 +11,7 @@ from tfshim.capabilities import HCL2
 from tfshim.configuration import backend
 from tfshim.errors import ShimError
 from tfshim.invocation.parse import Flag
+from tfshim.output import plan_text
 from tfshim.output.result import Result
 from tfshim.plans import plan
 from tfshim.process.ask import ask, early_variables
@@ -28,7 +29,6 @@ _OVERRIDE = "~tfshim_override.tf"  # overrides count in the order of their names
 class Planned(NamedTuple):
     file: str
     changes: list[Change]
-    outputs: dict[str, plan.Values]
 
 
 class Stage:
@@ -86,12 +86,12 @@ class Stage:
         )
         flags = ("-input=false", "-detailed-exitcode", f"-out={saved}")
         result = self._run(there, "plan", *flags, *there.invocation.arguments)
-        if not result.status:
-            return Planned(saved, [], {})
         if there.binary.lacks(HCL2):
-            return Planned(saved, changes.of_legacy_text(result.stdout, self.tree.prefix), {})
+            return Planned(saved, changes.of_legacy_text(result.stdout, self.tree.prefix))
+        if not result.status or _touches_no_object(result.stdout, there):
+            return Planned(saved, [])
         shown = plan.document(plan.shown(there, saved))
-        return Planned(saved, changes.of_plan(shown, self.tree.prefix), shown.output_changes)
+        return Planned(saved, changes.of_plan(shown, self.tree.prefix))
 
     def _run(self, there: Call, command: str, *words: str) -> Result:
         result = ask(there, command, "-no-color", *words)
@@ -114,6 +114,14 @@ class Stage:
     def lock_file(self) -> bytes:
         """The providers that the proof was made with."""
         return localfile.read(self.tree.path(self.call.path(LOCK_FILE)))
+
+
+def _touches_no_object(printed: bytes, call: Call) -> bool:
+    """The status is 2 for outputs and moves too, and `show` would start every provider again."""
+    text = plan_text.read(printed, call.binary)
+    totals = set(re.findall(rb"(?m)^Plan: (.*?)\r?$", printed))
+    idle = totals <= {b"0 to add, 0 to change, 0 to destroy."}
+    return idle and text.complete and all(change.action == "move" for change in text.changes)
 
 
 def _detailed(item: Work, details: dict[tuple[str, int, str], str]) -> Work:

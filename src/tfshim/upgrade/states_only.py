@@ -35,7 +35,7 @@ def proved(call: Call, workspaces: list[Workspace]) -> list[Step]:
         for change in (PlannedChange(c.address, c.action) for c in planned.changes):
             if change.destroys and labels.of_type(change.type) != labels.HARMLESS:
                 lost.append(f"{change.address} (in {workspace.name})")
-    steps, doubt = old_state.steps(found, old_state.Originals(None))
+    steps, doubt = old_state.steps(found, old_state.OldPulls(None))
     doubts = [f"the plan after the upgrade destroys {notes.listed(lost)}."] * bool(lost)
     if doubts := list(filter(None, [*doubts, doubt])):
         facts = [*lost, *(compare.identity(step.before.state) for step in steps)]

@@ -1,21 +1,16 @@
-"""An upgrade, step by step: read the states, port the files, prove, and write what was asked."""
+"""The rehearsal of an upgrade: read the states, port the files, and prove. It writes nothing."""
 
-import json
-import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
-from tfshim import files, notes, scratch
 from tfshim.binary import TERRAFORM, Binary, version_numbers
 from tfshim.capabilities import HCL2, LOCK_FILE, PROVIDER_SOURCES
 from tfshim.configuration import backend
 from tfshim.errors import ShimError
-from tfshim.guard import approval
-from tfshim.process.ask import ask, early_variables, failure
 from tfshim.process.call import Call
 from tfshim.releases import pins
-from tfshim.state import compare, history, localfile, operation, stores
-from tfshim.state.transaction import Step
+from tfshim.state import localfile, stores
 from tfshim.upgrade import (
     baseline,
     binaries,
@@ -36,27 +31,20 @@ from tfshim.upgrade.proof import Proof
 from tfshim.upgrade.work import Stuck, Work
 
 Progress = Callable[[str], None]
-_NARROWING = (
-    "-target",
-    "-target-file",
-    "-exclude",
-    "-exclude-file",
-    "-destroy",
-    "-refresh-only",
-    "-replace",
-)
-_WRITING = ("-state-out", "-backup", "-generate-config-out", "-json-into")
+# These narrow a plan, write a file, or would choose another state.
+_OUT_OF_PLACE = """-target -target-file -exclude -exclude-file -destroy -refresh-only -replace
+-state-out -backup -generate-config-out -json-into -backend-config""".split()  # noqa: SIM905
 
 
 class Rehearsal(NamedTuple):
     call: Call  # with the new release
     start: Binary | None
     reaching: Call  # reaches the backend
-    originals: old_state.Originals
+    pulls: old_state.OldPulls
     work: list[Work]
     proofs: list[Proof]
     stack: Stack | None = None  # None if it could not be ported
-    pins: dict[str, bytes | None] = {}  # noqa: RUF012 - a tuple's default, never changed
+    pins: Mapping[str, bytes | None] = MappingProxyType({})
     lock_file: bytes = b""
     others: tuple[str, ...] = ()  # the directories that use a changed file too
 
@@ -66,12 +54,12 @@ class Rehearsal(NamedTuple):
 
     @property
     def changes(self) -> dict[str, bytes | None]:
-        return self.stack.changes | self.pins if self.stack else {}
+        return {**self.stack.changes, **self.pins} if self.stack else {}
 
     @property
     def due(self) -> list[Proof]:
         """Those whose states the new release has yet to write."""
-        return [each for each in self.proofs if _is_due(each, self.originals.usual)]
+        return [each for each in self.proofs if _is_due(each, self.pulls.usual)]
 
 
 def _is_due(found: Proof, usual: Binary | None) -> bool:
@@ -82,7 +70,7 @@ def _is_due(found: Proof, usual: Binary | None) -> bool:
 
 
 def check_arguments(call: Call) -> None:
-    if given := call.invocation.only(*_NARROWING, *_WRITING, "-backend-config"):
+    if given := call.invocation.only(*_OUT_OF_PLACE):
         raise ShimError(
             f"{given[0].name} has no place in the proof, which is a whole plan with the backend "
             "that `init` recorded. Leave it out."
@@ -101,15 +89,16 @@ def check_arguments(call: Call) -> None:
 def rehearse(current: Call, target: Binary, porting: bool, progress: Progress) -> Rehearsal:
     """`current` has the release that the directory uses now, if there is one."""
     check_arguments(call := current._replace(binary=target))
-    kept = originals.under_way(call)
-    others = (found for found in (kept, current.binary) if found and found.version)
+    others = (
+        found for found in (originals.release(call), current.binary) if found and found.version
+    )
     usual = next((found for found in others if not binaries.same(found, target)), None)
     progress("Reading the states")
     reaching, workspaces, work = _read(call)
     used = [workspace for workspace in workspaces if not workspace.is_empty]
     start = _start(used, usual, target)
     proofs = list(map(Proof, workspaces))
-    found = Rehearsal(call, start or usual, reaching, old_state.Originals(usual), work, proofs)
+    found = Rehearsal(call, start or usual, reaching, old_state.OldPulls(usual), work, proofs)
 
     progress("Porting a copy of the configuration" if porting else "Copying the configuration")
     copy, variables = tree.Tree(), port.variable_files([call, *(w.call for w in workspaces)])
@@ -134,7 +123,7 @@ def rehearse(current: Call, target: Binary, porting: bool, progress: Progress) -
         names = [n for folder in stack.folders for n in requirements.used(stack.texts, folder)]
         if unnamed := proof.unnamed_sources(stack, names):  # `init` would install a guess
             return found._replace(work=work + unnamed)
-    before = baseline.Baseline(originals.kept(call) if kept else stack.found, found.originals)
+    before = baseline.Baseline(stack.found, found.pulls, progress)
     return _proved(found, stack, proof.staged(call, copy, stack), before, progress)
 
 
@@ -165,17 +154,13 @@ def _lacks_its_backend(call: Call, stack: Stack) -> bool:
 def _start(used: list[Workspace], usual: Binary | None, target: Binary) -> Binary | None:
     """The newest release that wrote a state is the one that the files are for."""
     writers = [found for workspace in used if (found := old_state.writer(workspace, usual))]
-    for writer in writers:
-        if writer.product == target.product and version_numbers(writer.version) > version_numbers(
-            target.version
-        ):
-            raise ShimError(
-                f"the state belongs to {writer}, and {target} is older. Name a later release."
-            )
     older = [writer for writer in writers if not binaries.same(writer, target)]
-    return max(
-        older, key=lambda writer: version_numbers(writer.version), default=target if used else None
-    )
+    if newer := next((writer for writer in older if binaries.is_later(writer, target)), None):
+        raise ShimError(
+            f"the state belongs to {newer}, and {target} is older. Name a later release."
+        )
+    newest = max(older, key=lambda writer: version_numbers(writer.version), default=target)
+    return newest if used else None
 
 
 def _pins(call: Call) -> dict[str, bytes | None]:
@@ -202,112 +187,15 @@ def _proved(
         for each in found.proofs:
             if not (workspace := each.workspace).is_empty:
                 progress(f"Planning the workspace {workspace.name} with {found.call.binary}")
-                old = old_state.writer(workspace, found.originals.usual)
+                old = old_state.writer(workspace, found.pulls.usual)
                 try:
                     each = proof.planned(staged, stack, workspace)
                     each = proof.judged(each, stack, bool(old and old.lacks(HCL2)), before.changes)
                 except Stuck as stuck:
                     each = each._replace(work=tuple(proof.outside_modules(stuck.work, stack)))
-            elif _is_due(each, found.originals.usual):
+            elif _is_due(each, found.pulls.usual):
                 each = each._replace(wanted=old_state.pulled(workspace))
             proofs.append(each)
     except Stuck as stuck:
         proofs, work = found.proofs, proof.outside_modules(stuck.work, stack)
     return found._replace(proofs=proofs, work=found.work + work, lock_file=staged.lock_file())
-
-
-def check_states(found: Rehearsal) -> None:
-    old_state.check_unchanged(found.call, found.reaching, [each.workspace for each in found.proofs])
-
-
-def steps(found: Rehearsal) -> list[Step]:
-    """The writes of the states, each with its original. Nothing is written yet."""
-    proved = [(each.workspace, each.wanted) for each in found.due if each.wanted]
-    writes, doubt = old_state.steps(proved, found.originals)
-    if doubt:
-        approval.demand(
-            found.call, history.UPGRADE, doubt, [compare.identity(s.before.state) for s in writes]
-        )
-    check_states(found)
-    return writes
-
-
-def check_files(found: Rehearsal) -> None:
-    if not (stack := found.stack):
-        return
-    present = [path for folder in stack.folders for path in port.own_files(found.call, folder)]
-    for path in (*present, *stack.found):
-        if not os.path.exists(path) or localfile.read(path) != stack.found.get(path):
-            raise ShimError(
-                f"{os.path.relpath(path)} changed during the rehearsal, so nothing was written. "
-                "Run this again."
-            )
-
-
-def write_files(found: Rehearsal) -> None:
-    """All of them or none, even if the shim is killed."""
-    assert found.stack
-    call, changes = found.call, dict[str, bytes | None]()
-    if found.others:
-        names = [os.path.relpath(folder, call.directory) for folder in found.others]
-        reason = (
-            f"the port changes files that are used by {notes.listed(names)} too, which the old "
-            "release may then fail to read. Upgrade those next, or first give them their own copy."
-        )
-        approval.demand(call, history.UPGRADE, reason, names)
-    for path, data in found.changes.items():
-        if (
-            changes.setdefault(real := os.path.realpath(path) if data is not None else path, data)
-            != data
-        ):
-            raise ShimError(
-                f"{real} is linked into modules that need it ported differently. Give each a copy."
-            )
-        if not os.access(os.path.dirname(real), os.W_OK):
-            raise ShimError(f"{os.path.dirname(real)} is not writable, so nothing was written.")
-    pinned = {path: localfile.read(path) for path in found.pins if os.path.isfile(path)}
-    originals.keep(call, found.stack.found | pinned, found.start)
-
-    def write() -> None:
-        for path, data in changes.items():
-            if data is None:
-                os.unlink(path)
-            else:
-                files.publish(
-                    path,
-                    data,
-                    mode=os.stat(path).st_mode & 0o777 if os.path.exists(path) else 0o644,
-                )
-
-    if not localfile.unkillably(write):
-        raise ShimError(
-            f"writing the files failed. Those from before are in {originals.folder(call)}."
-        )
-
-
-def write_states(found: Rehearsal, writes: list[Step]) -> str:
-    """Returns the id in the history."""
-    with operation.recording(found.call, history.UPGRADE) as recorded:
-        done = old_state.write(recorded, writes, lambda: check_states(found)) if writes else []
-    originals.finish(found.call)
-    return done[0].id if done else ""
-
-
-def initialise(found: Rehearsal) -> None:
-    """The real `init`, with the proof's providers and the backend's settings as they were."""
-    call, flags = old_state.named_for(found.call, found.call.workspace), plugins.flags(found.call)
-    # A workspace with no state need not have its variable file.
-    given = call.invocation.flags
-    kept = (f for f in given if f.name != "-var-file" or os.path.exists(call.path(f.value or "")))
-    call = call.with_invocation(call.invocation._replace(flags=tuple(kept)))
-    if found.lock_file and found.lock_file != localfile.read(call.path(stage.LOCK_FILE)):
-        files.publish(call.path(stage.LOCK_FILE), found.lock_file, mode=0o644)
-    if backend.recorded(call):
-        settings = scratch.save(
-            "backend.json", json.dumps(old_state.recorded_settings(call)).encode()
-        )
-        flags += ["-reconfigure", f"-backend-config={settings}"]
-    if (
-        result := ask(call, "init", "-input=false", "-no-color", *flags, *early_variables(call))
-    ).status:
-        raise failure("init", result)

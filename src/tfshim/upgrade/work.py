@@ -16,6 +16,7 @@ _ADVICE = {
         "the object, and so run the provisioner."
     ),
     "number required": "If the value is a boolean, write `VALUE ? 1 : 0`.",
+    "whole number": "A division gave a whole number in 0.11. Put it in `floor()`.",
     "No value for required variable": (
         "Pass the variables after `--`, as in `-- -var-file={workspace}.tfvars`."
     ),
