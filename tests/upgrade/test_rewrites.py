@@ -142,6 +142,8 @@ def test_absolute_paths_lose_the_copys_prefix():
         ('["${a.b.*.id}"]', "[\n    a.b.*.id,\n  ]", "a.b.*.id"),
         ('["x", "${var.l}"]', '["x", var.l]', 'flatten(["x", var.l])'),
         ('["${module.m.ids}"]', "[module.m.ids]", "flatten([module.m.ids])"),
+        ('["${data.a.b.ids}"]', "[data.a.b.ids]", "flatten([data.a.b.ids])"),
+        ('["${a.b.id}"]', "[a.b.id]", "[a.b.id]"),
         ('["${var.l[0]}"]', "[var.l[0]]", "[var.l[0]]"),
         ('{ k = ["${keys(var.m)}"] }', "{ k = [keys(var.m)] }", "{ k = keys(var.m) }"),
         ('"${list(var.l)}"', "[var.l]", "[var.l]"),
@@ -175,6 +177,17 @@ def test_a_variable_that_is_given_more_than_strings_takes_any(tmp_path):
 
     folders = [root, child]
     assert mending.types(texts("list(string)"), folders, folders, paths[2:]) == texts("any")
+
+
+@pytest.mark.parametrize(
+    ("use", "kind"),
+    [('var.v[0]["k"]', "any"), ('lookup(var.v[0], "k", 1)', "any"), ("var.v[0]", "list(string)")],
+)
+def test_so_does_one_whose_elements_are_indexed(tmp_path, use, kind):
+    text = 'variable "v" {{\n  type = {}\n}}\nlocals {{\n  a = {}\n}}\n'.format
+    path, folders = str(tmp_path / "a.tf"), [str(tmp_path)]
+    new = mending.types({path: text("list(string)", use)}, folders, folders, [])
+    assert new == {path: text(kind, use)}
 
 
 AWS = 'resource "aws_vpc" "v" {}\n'

@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Iterator
 
 from tfshim.configuration import syntax
 from tfshim.upgrade import nodes
@@ -70,8 +71,11 @@ def _spliced(value: Node, lists: set[str]) -> list[Edit]:
         return called or bool(splat) or source(item) in lists
 
     def may_be_list(item: Node) -> bool:
+        """`flatten` is right for a string too, so a wrong guess costs only the word."""
         plain = all(child.type in ("variable_expr", "get_attr") for child in item.children)
-        return plain and source(item).startswith(("module.", "local.", "data.terraform_remote_"))
+        opaque = source(item).startswith(("module.", "local.", "data.terraform_remote_state."))
+        plural = source(item).endswith("s") and not source(item).startswith("var.")
+        return plain and (opaque or plural)
 
     if len(items) == 1 and is_list(items[0]) and not syntax.find(value, "comment"):
         return [
@@ -102,12 +106,13 @@ def _answered_marks(tree: Node, edits: list[Edit]) -> list[Edit]:
 
 
 def types(texts: Texts, folders: list[str], converted: list[str], variables: list[str]) -> Texts:
-    """The tool takes every list and map for one of strings. Not so where it is given more."""
+    """The tool takes every list and map for one of strings. Not so where it holds more."""
     nested = defaultdict[str, set[str]](set)  # the variables of each module
     for given in (nodes.attributes(syntax.parse(texts[path])) for path in variables):
         nested[folders[0]] |= {name for name, value in given.items() if _is_nested(value)}
     edits = defaultdict[str, list[Edit]](list)
     for folder in folders:  # a module comes after the first that calls it
+        nested[folder].update(_indexed_twice(texts, folder))
         for path, block in nodes.spots(texts, folder, "variable"):
             name = nodes.heading(block)[-1]
             kind, default = map(nodes.attributes(block).get, ("type", "default"))
@@ -121,6 +126,20 @@ def types(texts: Texts, folders: list[str], converted: list[str], variables: lis
                 if _is_nested(value) or source(value).removeprefix("var.") in nested[folder]:
                     nested[called.get(nodes.heading(block)[-1], "")].add(name)
     return texts | {path: nodes.edited(texts[path], own) for path, own in edits.items()}
+
+
+def _indexed_twice(texts: Texts, folder: str) -> Iterator[str]:
+    """The variables that are used as in `var.users[0]["name"]` or `lookup(var.users[0], …)`."""
+    for text in (t for path, t in nodes.in_folder(texts, folder).items() if path.endswith(".tf")):
+        tree = syntax.parse(text)
+        maps = [
+            first for call in nodes.calls(tree, "lookup") for first in nodes.arguments(call)[:1]
+        ]
+        for names, steps in nodes.references(tree):
+            index = steps[-1].next_sibling
+            if names[0] == "var" and names[1:] and index and index.type == "index":
+                again = index.next_sibling and index.next_sibling.type in ("index", "get_attr")
+                yield from [names[1]] * bool(again or index.parent in maps)
 
 
 def _is_nested(value: Node) -> bool:

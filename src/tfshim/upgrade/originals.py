@@ -72,7 +72,7 @@ def keep(call: Call, found: dict[str, bytes], old: Binary | None) -> None:
 
 def kept(call: Call) -> dict[str, bytes]:
     """By their real paths."""
-    found, top = {}, os.path.join(folder(call), "files")
+    found, top = dict[str, bytes](), os.path.join(folder(call), "files")
     for parent, _, names in os.walk(top) if _record(call) else ():
         steps = os.path.relpath(parent, top).split(os.sep)
         real = os.path.normpath(call.path(*(os.pardir if s == _PARENT else s for s in steps)))
