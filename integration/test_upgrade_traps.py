@@ -277,3 +277,24 @@ def test_maps_that_0_11_merged(stack):
     stack.applied({"main.tf": config, "terraform.tfvars": 'tags = {\n  b = "2"\n}\n'})
     (difference,) = stack.verdict(NEW, status=1)["workspaces"][0]["differences"]
     assert difference["attribute"] == "triggers.a" and "merged" in difference["cause"]
+
+
+def test_the_copys_own_path_and_a_provider_that_only_one_state_has_make_no_difference(tmp_path):
+    config = 'resource "local_file" "f" {\n  filename = "${abspath(path.module)}/f"\n'
+    config += "  content  = md5(path.cwd)\n}\n"
+    stack = OldStack(tmp_path, "0.12.31").installed().applied(config)
+    ok(stack.bare("workspace", "new", "other"))
+    stack.applied({"gone.tf": 'resource "random_pet" "gone" {}\n'}).write({"gone.tf": ""})
+    assert [each["changes"] for each in stack.verdict(NEW)["workspaces"]] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("config", "said"),
+    [
+        ('provider "null" {\n  version = "~> 9.0"\n}\n', "cannot get the provider null"),
+        ('variable "a" {}\n\nlocals {\n  b = "${1 +}"\n}\n', "main.tf:4: 0.12upgrade failed"),
+    ],
+)
+def test_nothing_is_written_where_the_old_tool_fails(stack, config, said):
+    before = stack.write(config).files()
+    assert said in ok(stack.upgrade(NEW, *ALL), 1).stdout and stack.files() == before

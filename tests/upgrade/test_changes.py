@@ -81,6 +81,7 @@ def test_what_the_old_release_would_not_have_done(new, beyond):
         ("var.n * 3 / 4", "1", "1.5", "floor(var.n * 3 / 4)"),
         ("floor(8 / 3) + local.half", "5", "5.5", "floor(7 / 2)"),
         ("data.t.d.rendered", "n=2", "n=2.5", "floor(5 / 2)"),
+        ("true", "1", "true", '"1"'),
         ("var.n > 1", "1", "true", 'var.n > 1 ? "1" : "0"'),
         ("var.n ? a.b.c : false", "0", "false", '(var.n ? a.b.c : false) ? "1" : "0"'),
         ('"${var.n}-${var.on}"', "1-1", "1-true", 'var.on ? "1" : "0"'),

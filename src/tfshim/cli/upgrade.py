@@ -39,9 +39,8 @@ class Upgrade(WritingCommand):
         try:
             return super().call(*args)
         except NoBinary:
-            chosen = settings.load(
-                prescan.chdir(list(args)) or ".", cache.Inputs(), catalogue.ids()
-            )[0]
+            directory = prescan.chdir(list(args)) or "."
+            chosen, _ = settings.load(directory, cache.Inputs(), catalogue.ids())
             return Call(Binary(""), chosen, parse(list(args), os.environ))
 
     def main(self, version: str, *plan_args: str) -> int:
@@ -88,19 +87,16 @@ class Upgrade(WritingCommand):
             commit.write_files(found)
             verdict["written"] = True
             kept = os.path.relpath(originals.folder(found.call))
-            self._say(
-                f"Wrote {notes.counted(len(changes), 'file')}. Those from before are in {kept}."
-            )
+            count = notes.counted(len(changes), "file")
+            self._say(f"Wrote {count}. Those from before are in {kept}.")
         if not applying:
             self._say(self._next_step(found, verdict["written"]))
             return
         with working("Writing the states"):
             record = commit.write_states(found, steps)
             verdict |= {"applied": True, "id": record or None}
-        done = f"Upgraded {notes.counted(len(steps), 'state')}" + f" (backup {record})" * bool(
-            record
-        )
-        self._say(f"{done}." if steps else "No state needs an upgrade.")
+        done, backup = notes.counted(len(steps), "state"), f" (backup {record})" if record else ""
+        self._say(f"Upgraded {done}{backup}." if steps else "No state needs an upgrade.")
         if not self.workplace:
             with working("Running init"):
                 commit.initialise(found)
@@ -108,21 +104,20 @@ class Upgrade(WritingCommand):
 
     def _next_step(self, found: walk.Rehearsal, written: bool) -> str:
         nothing = "No state was written." if written else "Nothing was written."
-        if found.proved and found.changes and not written:
-            return f"{nothing} To upgrade, add --write --apply."
+        unwritten = found.changes and not written
+        if found.proved and not (unwritten or found.due):
+            return "Nothing is left to upgrade."
         if found.proved:
-            return (
-                f"{nothing} To upgrade the states, add --apply."
-                if found.due
-                else "Nothing is left to upgrade."
+            step = (
+                "To upgrade, add --write --apply." if unwritten else "For the states, add --apply."
             )
-        if found.changes and not written:
-            return f"{nothing} Add --write to get the ported files, edit them, and run this again."
-        if self.apply and not self.write:
-            return (
-                f"{nothing} --apply alone takes the files as they are. To port them, add --write."
-            )
-        return f"{nothing} Do what is left, and run this again."
+        elif unwritten:
+            step = "Add --write to get the ported files, edit them, and run this again."
+        elif self.apply and not self.write:
+            step = "--apply alone takes the files as they are. To port them, add --write."
+        else:
+            step = "Do what is left, and run this again."
+        return f"{nothing} {step}"
 
     def _check_the_pin(self, call: Call) -> None:
         try:

@@ -218,6 +218,8 @@ def _boolean(trace: list[tuple[Scope, Spot]]) -> Cause:
             if source(origin.node) in ("true", "false") and "?" not in source(piece.node):
                 return _wrapping(piece, name, form)
     spot = trace[0][1]
+    if (text := source(spot.node)) in ("true", "false"):
+        return Cause(spot, name, text, f'"{_as_digits(text)}"')
     if nodes.inner(spot.node).type in (
         "block",
         "quoted_template",

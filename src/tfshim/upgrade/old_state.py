@@ -1,5 +1,6 @@
 """Every workspace's state: reading it, finding its original, and writing what was proved."""
 
+import itertools
 import json
 import os
 from collections.abc import Callable
@@ -67,10 +68,8 @@ def workspaces(call: Call, reaching: Call) -> list[Workspace]:
     """`reaching` is the call itself, or what `connected` made of it. No lock is taken."""
     found, unlocked = [], stores.past_own_lock(reaching)
     for name in _names(call, reaching):
-        store = stores.source(named_for(reaching, name))
-        found.append(
-            Workspace(named_for(call, name), store, stores.source(named_for(unlocked, name)).read())
-        )
+        store, reading = (stores.source(named_for(each, name)) for each in (reaching, unlocked))
+        found.append(Workspace(named_for(call, name), store, reading.read()))
     return found
 
 
@@ -99,9 +98,9 @@ def writer(workspace: Workspace, usual: Binary | None) -> Binary | None:
         return usual if between else stamp
     if not state.resources:
         return usual
-    flat = all("attributes_flat" in found.fields for _, found in state.objects())
-    if not (flat or providers.legacy(state)):
+    if not providers.legacy(state):
         return usual if usual and _generation(usual) == _generation(target) else None
+    flat = all("attributes_flat" in found.fields for _, found in state.objects())
     series = terraform(binaries.first_of_series(last_without(HCL2 if flat else PROVIDER_SOURCES)))
     return usual if usual and _generation(usual) == _generation(series) else series
 
@@ -186,23 +185,23 @@ def check_unchanged(call: Call, reaching: Call, rehearsed: list[Workspace]) -> N
 
     A backend that locks in order to read does so here, and so shows a run that is under way.
     """
-    for name in set(_names(call, reaching)) ^ {workspace.name for workspace in rehearsed}:
-        raise ChangedMeanwhile(name)
+    if names := set(_names(call, reaching)) ^ {workspace.name for workspace in rehearsed}:
+        raise ChangedMeanwhile(min(names))
     for workspace in rehearsed:
-        if compare.identity(workspace.store.read().state) != compare.identity(
-            workspace.before.state
-        ):
+        now, then = workspace.store.read().state, workspace.before.state
+        if compare.identity(now) != compare.identity(then):
             raise ChangedMeanwhile(workspace.name)
 
 
 def write(
     recorded: operation.Operation, steps: list[Step], check: Callable[[], None]
 ) -> list[Done]:
-    """`check` runs again after a lost race, and then names the workspace."""
-    attempts = iter([lambda: None])
+    """The caller has run `check`. It runs again after a lost race, and names the workspace."""
+    attempts = itertools.count()
 
     def plan() -> list[Step]:
-        next(attempts, check)()
+        if next(attempts):
+            check()
         return steps
 
     if any(step.one_way for step in steps):

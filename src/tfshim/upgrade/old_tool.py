@@ -74,9 +74,8 @@ class OldTool:
             self.tree.remove(path)
         there = self._in(self.tree.path(root))
         words = ("0.12upgrade", "-yes", "-force", "-no-color", os.path.relpath(folder, root))
-        if (result := ask(there, *words)).status and (
-            missing := re.findall(_MISSING, result.complaint)
-        ):
+        result = ask(there, *words)
+        if result.status and (missing := re.findall(_MISSING, result.complaint)):
             self._install(missing)
             result = ask(there, *words)
         if result.status:

@@ -29,10 +29,8 @@ class Stack(NamedTuple):
 
     def data(self, path: str) -> bytes:
         """UTF-8, as Terraform reads nothing else. A mark stays where it does no harm."""
-        marked = self.found.get(path, b"").startswith(codecs.BOM_UTF8) and not path.endswith(
-            ".json"
-        )
-        return codecs.BOM_UTF8 * marked + self.texts[path].encode()
+        marked = self.found.get(path, b"").startswith(codecs.BOM_UTF8)
+        return self.texts[path].encode("utf-8-sig" if marked and path[-5:] != ".json" else "utf-8")
 
     @property
     def changes(self) -> dict[str, bytes | None]:
