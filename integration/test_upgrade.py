@@ -98,10 +98,10 @@ def test_from_0_11_on_consul_with_settings_given_at_init(tmp_path):
 
         def stored(query):
             with urllib.request.urlopen(f"http://{settings['address']}/v1/kv/{query}") as answer:
-                return answer.read()
+                return answer.headers["X-Consul-Index"], answer.read()
 
-        # This has every key's index, which a write or a lock raises.
-        untouched, original = stored("?recurse"), stored(f"{settings['path']}-env:prod?raw")
+        # A write raises the index, and so does a lock that is taken and given back.
+        untouched, original = stored("?recurse"), stored(f"{settings['path']}-env:prod?raw")[1]
         shown = ok(stack.upgrade(NEW, "--write", *VARIABLES))
         assert stored("?recurse") == untouched
         assert "cannot take this back" in shown.stdout

@@ -137,8 +137,8 @@ resource "local_file" "lost" {{
   filename = "lost.txt"
 }}
 
-output "id" {{
-  value = "${{null_resource.kept.id}}"
+output "v" {{
+  value = "${{null_resource.kept.triggers.v}}"
 }}
 """.format
 NEW_ONE = 'resource "null_resource" "new" {\n  triggers {\n    v = "${7 / 2}"\n  }\n}\n'
@@ -146,7 +146,7 @@ NEW_ONE = 'resource "null_resource" "new" {\n  triggers {\n    v = "${7 / 2}"\n 
 
 def test_what_the_old_release_would_do_too_is_no_difference_and_is_not_done(stack):
     stack.applied({"main.tf": PENDING("old"), "gone.tf": 'resource "random_pet" "gone" {}\n'})
-    ids, output = stack.all_ids(["default"]), ok(stack.bare("output", "id")).stdout
+    ids = stack.all_ids(["default"])
     (stack.dir / "lost.txt").unlink()
     stack.write({"main.tf": PENDING("new") + NEW_ONE, "gone.tf": ""})
     (difference,) = stack.verdict(NEW, *ALL, status=1)["workspaces"][0]["differences"]
@@ -160,7 +160,7 @@ def test_what_the_old_release_would_do_too_is_no_difference_and_is_not_done(stac
     edit(stack, "main.tf", "a slip of the hand", "new")
     assert "4 changes, which the old release plans too" in ok(stack.upgrade(NEW, *ALL)).stdout
     assert stack.use(NEW).all_ids(["default"]) == ids and not (stack.dir / "lost.txt").exists()
-    assert ok(stack.bare("output", "-raw", "id")).stdout == output.strip()
+    assert ok(stack.bare("output", "-raw", "v")).stdout == "old"
 
 
 UNPORTABLE = """variable "enabled" {

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from tfshim import files, scratch
-from tfshim.capabilities import VARIABLES_IN_BACKEND
+from tfshim.capabilities import HEARS_INTERRUPTS_ITSELF, VARIABLES_IN_BACKEND
 from tfshim.configuration import backend, config, syntax
 from tfshim.configuration.backend import Backend
 from tfshim.errors import ShimError
@@ -22,6 +22,7 @@ from tfshim.state.stores import Store
 
 # Version managers choose by directory, and the private one has no pin.
 _PINS = ("TFENV_TERRAFORM_VERSION", "ASDF_TERRAFORM_VERSION", "MISE_TERRAFORM_VERSION")
+_ROOM_FOR_SOCKETS = 80  # providers listen in TMPDIR, and a socket's path has about 100 bytes
 
 
 class End(NamedTuple):
@@ -151,6 +152,10 @@ def in_private(call: Call, folder: str, command: str, flags: tuple[Flag, ...] = 
     """A call of the same release in a private directory, with a data directory of its own."""
     variables = {"TF_DATA_DIR": ".terraform", "TF_WORKSPACE": ""}
     variables |= dict.fromkeys(_PINS, call.binary.version)
+    # The launcher of an old release keeps a full log there, and leaves it behind after a kill.
+    if call.binary.lacks(HEARS_INTERRUPTS_ITSELF):
+        temporary = os.path.dirname(scratch.path("log"))
+        variables |= {"TMPDIR": temporary} if len(temporary) <= _ROOM_FOR_SOCKETS else {}
     # The flags stay with the call, so that those from TF_CLI_ARGS go back into the environment.
     invocation = Invocation((f"-chdir={folder}",), command, flags)
     return Call(call.binary, call.settings, invocation, variables=tuple(variables.items()))
