@@ -33,6 +33,8 @@ VARIABLES_IN_BACKEND = Since(None, tofu="1.8")  # OpenTofu's internal/configs/st
 
 # The language, and what came with it: typed values, state format 4, zipped plans, `show -json`.
 HCL2 = Since("0.12")  # command/show.go, states/statefile/version4.go
+LOCK_FILE = Since("0.14")  # command/meta_dependencies.go
+REJECTS_LEGACY_FORMS = Since("0.15")  # CHANGELOG.md: list(), map(), quoted types, ["*"]
 MOVED_BLOCKS = Since("1.1")  # internal/configs/moved.go
 
 # State.
