@@ -16,12 +16,15 @@ from tfshim.output.result import Result
 from tfshim.process.call import Call
 from tfshim.records import NamedTuple
 from tfshim.state import compare, stores
+from tfshim.upgrade import upgrade_command
 
 
 class Hint(NamedTuple):
     versions: dict[str, str]
     trigger: str  # searched for in the errors; with none, every such command gets the advice
-    advice: str  # one line; {patched} is this release's last patch, and {command} the next field
+    # One line. {patched} is this release's last patch, {upgrade} the command that ports to this
+    # release, and {command} the next field.
+    advice: str
     command: str = ""  # Terraform's arguments
     report: str = ""
     id: str = "known-errors"  # of rows with one id, the first that fits is the one that is shown
@@ -49,7 +52,7 @@ def _is_from_0_11(call: Call, _: re.Match[str]) -> bool:
 
 _ISSUES = "https://github.com/hashicorp/terraform/issues/"
 _BEFORE_THE_NEW_KEY = ">=0.11,<0.11.15 or >=0.12,<0.12.31 or >=0.13,<0.13.7 or >=0.14,<0.14.11"
-_PORT = "Run `tfshim upgrade {version}`, which ports the configuration."
+_PORT = "Run `{upgrade}`, which ports the configuration."
 _OLD_SYNTAX = Hint(
     EVERY_RELEASE | {TERRAFORM: ">=0.12"},
     r'Invalid quoted type constraints|"(?:list|map)" function was deprecated',
@@ -186,8 +189,11 @@ def _explain(rows: list[Hint], call: Call, result: Result) -> str | None:
     for row in rows:
         found = result.search(row.trigger) if row.trigger else re.match("", "")
         if found and covers(row.versions, call.binary) and row.when(call, found):
-            command, version = for_pasting(call, *row.command.split()), call.binary.version
-            return row.advice.format(command=command, patched=last_patch(version), version=version)
+            return row.advice.format(
+                command=for_pasting(call, *row.command.split()),
+                patched=last_patch(call.binary.version),
+                upgrade=upgrade_command(call.binary),
+            )
     return None
 
 
@@ -198,7 +204,9 @@ def _fix(fix_id: str) -> Fix:
         spans = dict.fromkeys(row.versions[product] for row in rows if product in row.versions)
         versions[product] = "" if "" in spans else " or ".join(spans)
     said = (
-        r.advice.format(command=f"terraform {r.command}", patched="VERSION", version="VERSION")
+        r.advice.format(
+            command=f"terraform {r.command}", patched="VERSION", upgrade="tfshim upgrade VERSION"
+        )
         for r in rows
     )
     lines = list(dict.fromkeys(line[0].upper() + line[1:] for line in said))

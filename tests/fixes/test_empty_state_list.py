@@ -11,7 +11,8 @@ from tests.fixes.helpers import NEW, REMOTE, STATE, ran
 def test_explained(case, line, name, writer):
     assert case("0.11.14", line, {name: state_of("t.a", writer=writer)}).explanation(ran()) == (
         f"Terraform {writer} wrote this state, and Terraform 0.11.14 cannot read it. "
-        f"Run `tfshim pin {writer}`, and never edit the version in the state."
+        f"Run `tfshim pin {writer}`, or `tfshim upgrade {writer} --write` to have the files ported "
+        "too. Never edit the version in the state."
     )
 
 

@@ -178,6 +178,7 @@ def test_every_hint_has_its_row():
     ("version", "line", "advice"),
     [
         (NEW, "0.12upgrade -yes", "only 0.12 has this command. Run `tfshim upgrade 1.15.5`"),
+        (TOFU, "0.12upgrade", "only 0.12 has this command. Run `tfshim upgrade --tofu "),
         ("0.12.31", "0.12upgrade -yes", ""),
         (NEW, "remote config -backend=s3", "0.9 removed `remote config`. Declare a `backend`"),
         ("0.8.8", "remote config -backend=s3", ""),

@@ -21,6 +21,7 @@ _USUAL_RESOURCE = (
     r"|import|check|ephemeral)\b[^=\n]*\{).*+\n|\r?\n)*+)?\}(?:\r?\n)++"
 )
 _COPIED = ("variable", "locals")  # the blocks at the top whose text is kept
+Edit = tuple[int, int, str]  # a span of bytes, and the text to put there
 
 
 class Expression(NamedTuple):
@@ -63,7 +64,7 @@ def text_of(node: "tree_sitter.Node") -> str:
     return (node.text or b"").decode()
 
 
-def replaced(text: str, edits: Iterable[tuple[int, int, str]]) -> str:
+def replaced(text: str, edits: Iterable[Edit]) -> str:
     """The text with new text in place of these spans of its bytes, which must not overlap."""
     old, pieces, done = text.encode(), [], 0
     for start, end, new in sorted(edits):
@@ -107,12 +108,21 @@ def _outer(node: "tree_sitter.Node") -> "tree_sitter.Node | None":
 
 
 def _read(tree: "tree_sitter.Node") -> tuple[list[Block], bool]:
-    return [_block(node, True) for node in _members(tree, "block")], not tree.has_error
+    return [_block(node, True) for node in members(tree, "block")], not tree.has_error
 
 
-def _members(node: "tree_sitter.Node", kind: str) -> list["tree_sitter.Node"]:
-    bodies = (child for child in node.children if child.type == "body")
-    return [child for body in bodies for child in body.children if child.type == kind]
+def parts(node: "tree_sitter.Node", kind: str) -> list["tree_sitter.Node"]:
+    return [child for child in node.children if child.type == kind]
+
+
+def members(node: "tree_sitter.Node", kind: str) -> list["tree_sitter.Node"]:
+    """The "block"s or "attribute"s of a file or a block."""
+    return [member for body in parts(node, "body") for member in parts(body, kind)]
+
+
+def arguments(call: "tree_sitter.Node") -> list["tree_sitter.Node"]:
+    lists = parts(call, "function_arguments")
+    return [argument for each in lists for argument in parts(each, "expression")]
 
 
 def _block(node: "tree_sitter.Node", top: bool) -> Block:
@@ -120,9 +130,9 @@ def _block(node: "tree_sitter.Node", top: bool) -> Block:
     kind, *labels = [text or source for source, text in head]
     attributes = {
         _expression(member.children[0]).source: _expression(member.children[-1])
-        for member in _members(node, "attribute")
+        for member in members(node, "attribute")
     }
-    nested = tuple(_block(child, False) for child in _members(node, "block")) if top else ()
+    nested = tuple(_block(child, False) for child in members(node, "block")) if top else ()
     return Block(
         kind,
         tuple(labels),
@@ -195,10 +205,9 @@ def as_file(block: Block, inside: str = "") -> str:
 def constants(text: str) -> dict[str, object]:
     """The values in a .tfvars text. ValueError for anything but plain constants."""
     tree = parse(text)
-    if tree.has_error or _members(tree, "block"):
+    if tree.has_error or members(tree, "block"):
         raise ValueError("not a list of assignments")
-    members = _members(tree, "attribute")
-    return {_expression(m.children[0]).source: _constant(m.children[-1]) for m in members}
+    return {text_of(m.children[0]): _constant(m.children[-1]) for m in members(tree, "attribute")}
 
 
 def _constant(node: "tree_sitter.Node") -> object:
@@ -208,9 +217,9 @@ def _constant(node: "tree_sitter.Node") -> object:
     if re.fullmatch(r"true|false|-?(0|[1-9]\d*)(\.\d*[1-9])?", source):
         return source  # as text: Terraform converts between these and strings
     if node.type == "tuple":
-        return [_constant(child) for child in node.children if child.type == "expression"]
+        return [_constant(child) for child in parts(node, "expression")]
     if node.type == "object":
-        pairs = [child.named_children for child in node.children if child.type == "object_elem"]
+        pairs = [child.named_children for child in parts(node, "object_elem")]
         keys = [_expression(pair[0]) for pair in pairs]
         return {k.text or k.source: _constant(p[-1]) for k, p in zip(keys, pairs, strict=True)}
     if len(node.children) != 1:

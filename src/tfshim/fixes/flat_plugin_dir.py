@@ -40,7 +40,7 @@ def _doubt(call: Call, source: str, missing: list[str], versions: dict[str, str]
     if not any(versions):
         return f"{versions['']} has no version. Rename it so that it ends in _v1.0.0, or the like."
     # Terraform assumes this namespace for any provider that has no source.
-    assumed = namespace == "hashicorp" and kind not in providers._HASHICORPS_OWN
+    assumed = namespace == "hashicorp" and kind not in providers.HASHICORPS_OWN
     if assumed and not _is_written(call, f"{namespace}/{kind}"):
         return (
             f"nothing says whose provider {kind} is. Add its `source` to `required_providers`, in "

@@ -8,7 +8,7 @@ import os
 import re
 from contextlib import suppress
 
-from tfshim import cache, files, prescan
+from tfshim import files, prescan
 from tfshim.configuration import backend, config
 from tfshim.errors import ShimError
 from tfshim.legacy import copies, listings, relocation
@@ -124,8 +124,8 @@ def _as_terraform_spelt_it(call: Call, given: str) -> str:
 
 
 def _file_names(call: Call, folder: str) -> list[str]:
-    names = config.file_names(cache.listing(folder, config.SUFFIXES), call.binary.product)
-    return [name for name in names if not os.path.isdir(os.path.join(folder, name))]
+    paths = config.paths(folder, call.binary.product)
+    return [os.path.basename(path) for path in paths if not os.path.isdir(path)]
 
 
 def _texts(call: Call, folder: str) -> dict[str, str]:

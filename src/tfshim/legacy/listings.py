@@ -18,17 +18,12 @@ def would_see_copies(tree: "tree_sitter.Node", places: dict[str, str], working: 
     """`places` has the values of `path.*`. A directory that is computed cannot be checked."""
     listed = []
     for call in syntax.find(tree, "function_call"):
-        if call.children[0].text == b"fileset" and len(given := _arguments(call)) == 2:
+        if call.children[0].text == b"fileset" and len(given := syntax.arguments(call)) == 2:
             listed.append([_text(argument, places) for argument in given])
     for attribute in syntax.find(tree, "attribute"):
         if attribute.children[0].text == b"source_dir":  # of an archive
             listed.append([_text(attribute.children[-1], places), "**"])
     return any(_matches(folder, pattern, working) for folder, pattern in listed)
-
-
-def _arguments(call: "tree_sitter.Node") -> list["tree_sitter.Node"]:
-    lists = (child for child in call.children if child.type == "function_arguments")
-    return [item for given in lists for item in given.children if item.type == "expression"]
 
 
 def _text(node: "tree_sitter.Node", places: dict[str, str]) -> str:
@@ -43,7 +38,7 @@ def _text(node: "tree_sitter.Node", places: dict[str, str]) -> str:
     ):
         return places.get(syntax.text_of(node).removeprefix("path."), _UNKNOWN)
     if node.type == "function_call" and node.children[0].text == b"abspath":
-        return "".join(_text(argument, places) for argument in _arguments(node))
+        return "".join(_text(argument, places) for argument in syntax.arguments(node))
     if node.type in (*_JOINING.split(), "template_interpolation"):
         return "".join(_text(child, places) for child in node.named_children)
     return _UNKNOWN

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from tfshim import files, scratch
-from tfshim.capabilities import VARIABLES_IN_BACKEND
+from tfshim.capabilities import HEARS_INTERRUPTS_ITSELF, VARIABLES_IN_BACKEND
 from tfshim.configuration import backend, config, syntax
 from tfshim.configuration.backend import Backend
 from tfshim.errors import ShimError
@@ -23,6 +23,7 @@ from tfshim.state.stores import Store
 
 # Version managers choose by directory, and the private one has no pin.
 _PINS = ("TFENV_TERRAFORM_VERSION", "ASDF_TERRAFORM_VERSION", "MISE_TERRAFORM_VERSION")
+_ROOM_FOR_SOCKETS = 80  # providers listen in TMPDIR, and a socket's path has about 100 bytes
 
 
 class End(NamedTuple):
@@ -148,8 +149,26 @@ def _initialised(call: Call) -> Call:
     return attached(call, texts, Invocation(flags=given).with_values(absolute).flags)
 
 
-def attached(call: Call, texts: list[str], flags: tuple[Flag, ...] = ()) -> Call:
-    """Record a backend in a private directory that has these configuration files and no other."""
+def in_private(call: Call, folder: str, command: str, flags: tuple[Flag, ...] = ()) -> Call:
+    """A call of the same release in a private directory, with a data directory of its own."""
+    variables = {"TF_DATA_DIR": ".terraform", "TF_WORKSPACE": ""}
+    variables |= dict.fromkeys(_PINS, call.binary.version)
+    # The launcher of an old release keeps a full log there, and leaves it behind after a kill.
+    if call.binary.lacks(HEARS_INTERRUPTS_ITSELF):
+        temporary = os.path.dirname(scratch.path("log"))
+        variables |= {"TMPDIR": temporary} if len(temporary) <= _ROOM_FOR_SOCKETS else {}
+    # The flags stay with the call, so that those from TF_CLI_ARGS go back into the environment.
+    invocation = Invocation((f"-chdir={folder}",), command, flags)
+    return Call(call.binary, call.settings, invocation, variables=tuple(variables.items()))
+
+
+def attached(
+    call: Call, texts: list[str], flags: tuple[Flag, ...] = (), hidden: tuple[str, ...] = ()
+) -> Call:
+    """Record a backend in a private directory that has these configuration files and no other.
+
+    It sees the rest of the user's files, but for those whose names end in `hidden`.
+    """
     os.mkdir(folder := scratch.path("configuration"))
     for number, text in enumerate(texts):
         name = f"{number}.tf.json" if text.startswith("{") else f"{number}.tf"
@@ -157,17 +176,13 @@ def attached(call: Call, texts: list[str], flags: tuple[Flag, ...] = ()) -> Call
     # Variable files and certificates are found by their relative paths.
     for entry in os.scandir(call.directory) if sys.platform != "win32" else ():
         own = entry.name.startswith((".terraform", backend.STATE))
-        if not (own or entry.name.endswith(config.SUFFIXES)):
+        if not (own or entry.name.endswith(config.SUFFIXES + hidden)):
             with suppress(OSError):
                 os.symlink(entry.path, os.path.join(folder, entry.name))
-    variables = {"TF_DATA_DIR": ".terraform", "TF_WORKSPACE": ""}
-    variables |= dict.fromkeys(_PINS, call.binary.version)
-    # The flags stay with the call, so that those from TF_CLI_ARGS go back into the environment.
-    invocation = Invocation((f"-chdir={folder}",), "init", flags)
-    private = Call(call.binary, call.settings, invocation, variables=tuple(variables.items()))
+    there = in_private(call, folder, "init", flags)
     # With no providers to be found it fails, offline, once it has recorded the backend.
-    nowhere = files.private_directory(scratch.path("none"))
-    result = ask(private, "init", "-input=false", f"-plugin-dir={nowhere}", *invocation.arguments)
-    if not backend.recorded(private):
+    nowhere = f"-plugin-dir={files.private_directory(scratch.path('none'))}"
+    result = ask(there, "init", "-input=false", nowhere, *there.invocation.arguments)
+    if not backend.recorded(there):
         raise failure("init", result)
-    return private
+    return there
