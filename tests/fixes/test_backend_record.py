@@ -22,8 +22,8 @@ FILES = {
 def test_refused(case, line, flag):
     assert case(NEW, line, FILES).refusal() == (
         f"record is no state, but the record of a backend, and {flag} would overwrite it. "
-        "Run `terraform state pull` in its directory, and name that copy. Afterwards, "
-        "send the copy back with `terraform state push`."
+        "Run `terraform state pull` in its directory, and name the file that you save it "
+        "in. Afterwards, send that back with `terraform state push`."
     )
 
 

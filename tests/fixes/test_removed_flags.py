@@ -54,7 +54,7 @@ def test_mended(case, version, arrived, meant, change):
     mended = case(version, arrived, REMOTE)
     assert mended.rewritten == (
         split(meant),
-        f"Terraform {version} rejects this as it is; {change}",
+        f"Terraform {version} would reject this; {change}",
     )
     assert mended.refusal() is None
 

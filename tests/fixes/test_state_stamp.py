@@ -17,7 +17,7 @@ def test_refused(case, version, line, name, writer):
     assert case(version, line, {name: state_of("t.a", writer=writer)}).refusal() == (
         f"Terraform {writer} wrote {name}. Once Terraform {version} writes it, "
         f"{writer} cannot read it. To stay, run `tfshim pin {writer}`. "
-        f"To move on with proof, run `tfshim upgrade {version}`."
+        f"To move on, run `tfshim upgrade {version}`."
     )
 
 

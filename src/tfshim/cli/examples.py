@@ -3,11 +3,11 @@
 import functools
 import re
 from typing import Any
-from tfshim.records import NamedTuple
 
 from tfshim import hints
 from tfshim.fixes import Fix
 from tfshim.libraries import pkgutil, tomllib
+from tfshim.records import NamedTuple
 
 
 class Example(NamedTuple):

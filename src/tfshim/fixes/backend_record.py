@@ -18,8 +18,8 @@ def refuse(call: Call) -> None:
             raise Refusal(
                 ID,
                 f"{path} is no state, but the record of a backend, and {name} would overwrite it. "
-                "Run `terraform state pull` in its directory, and name that copy. Afterwards, "
-                "send the copy back with `terraform state push`.",
+                "Run `terraform state pull` in its directory, and name the file that you save it "
+                "in. Afterwards, send that back with `terraform state push`.",
             )
 
 

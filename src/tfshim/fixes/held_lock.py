@@ -37,7 +37,9 @@ def advice(call: Call, result: Result) -> str | None:
     if not (lock := holder(call, result)):
         return f"{_WAIT} The backend did not say which run."
     said = f"{_WAIT} {_IF_DEAD} run `{for_pasting(call, 'force-unlock', lock)}`."
-    return f"{said} That {_NO_ID}; then release it on the server." if _sends_no_id(call) else said
+    if _sends_no_id(call):
+        return f"{said} That command {_NO_ID}. Release it on the server then."
+    return said
 
 
 def _sends_no_id(call: Call) -> bool:

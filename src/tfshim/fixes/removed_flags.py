@@ -90,7 +90,7 @@ def rewrite(call: Call) -> Rewrite | None:
     kept = call.invocation._replace(flags=tuple(flags))
     if (new := _without_backups(call, kept)) != kept:
         said.append("dropped -backup, which a remote backend never used")
-    reason = f"{call.binary} rejects this as it is; {', '.join(dict.fromkeys(said))}"
+    reason = f"{call.binary} would reject this; {', '.join(dict.fromkeys(said))}"
     return Rewrite(call.with_invocation(new), reason) if said else None
 
 

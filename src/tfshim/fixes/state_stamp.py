@@ -20,7 +20,7 @@ def _at_risk(call: Call, found: "backend.Header") -> Finding:
     return Finding(
         f"Terraform {found.writer} wrote {found.path}. Once {call.binary} writes it, "
         f"{found.writer} cannot read it",
-        f"To stay, run `tfshim pin {found.writer}`. To move on with proof, run "
+        f"To stay, run `tfshim pin {found.writer}`. To move on, run "
         f"`{upgrade_command(call.binary)}`.",
     )
 
