@@ -12,7 +12,7 @@ from integration.dist.roots import RELEASE, Root, archive
 from integration.mirror import Mirror, zipped
 from tests.sandbox import ok
 
-MANUAL = (runner.ROOT / "docs/pinning-and-ci.md").read_text()
+MANUAL = (runner.ROOT / "docs/ci.md").read_text()
 
 
 def example(text, containing):

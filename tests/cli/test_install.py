@@ -115,6 +115,26 @@ def test_every_command_has_help_with_an_example(box, command):
     assert "tfshim" in ok(box.tfshim(command, "--help")).stdout.partition("Example:")[2]
 
 
+@pytest.mark.parametrize(
+    ("line", "offered"),
+    [
+        ("tfshim u|", "undo uninstall upgrade"),
+        ("  tfshim  mo|ves --apply", "moves"),
+        ("tfshim moves --apply --to|", "--to --to-args --tofu"),
+        ("tfshim fixes dot-|", "dot-split"),
+        ("tfshim env |", "bash fish pwsh zsh"),
+        ("tfshim moves --from |", ""),
+        ("tfshim moves -- -|", ""),
+        ("tfshim run -|", ""),
+        ("tfshim nothing -|", ""),
+    ],
+)
+def test_the_tab_key(box, line, offered):
+    asked = {"COMP_LINE": line.replace("|", ""), "COMP_POINT": str(line.index("|"))}
+    done = ok(box.tfshim("tfshim", **asked))
+    assert (done.stdout.split(), done.stderr) == (offered.split(), "")
+
+
 @pytest.mark.parametrize("args", [["instal"], ["install", "--bad"], ["env", "x"], ["fixes", "x"]])
 def test_mistakes_get_one_line(box, args):
     done = ok(box.tfshim(*args), 1)

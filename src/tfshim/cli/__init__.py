@@ -22,27 +22,38 @@ from tfshim.releases.resolve import preferred_name
 from tfshim.settings import nearest
 
 load_on_first_use(__name__)
-from tfshim.cli import unit  # noqa: E402 - this loads on first use only from here on
+from tfshim.cli import completion, unit  # noqa: E402 - these load on first use only from here on
 
-COMMANDS = {
-    "install": "put the shim in front of terraform and tofu",
-    "uninstall": "remove the shims",
-    "env": "print the line that puts the shims on PATH",
-    "run": "run Terraform through the shim, with nothing installed",
-    "explain": "show what the shim would do with a command",
-    "check": "give the guard's verdict on a saved plan",
-    "fixes": "list the known faults and what is done about them",
-    "doctor": "check the set-up, the binary, the configuration and the state",
-    "repair": "make the state repairs that doctor found",
-    "moves": "find, rehearse and make moves in state",
-    "upgrade": "port the configuration and the states to a newer release, with proof",
-    "history": "list the backups of the state",
-    "undo": "take back a change to the state",
-    "restore": "put single objects back into the state",
-    "get": "download and verify a release",
-    "pin": "pin this directory to a release",
-    "versions": "list the installed releases",
+_BY_JOB = {
+    "Set it up": {
+        "install": "put the shim in front of terraform and tofu",
+        "uninstall": "remove the shims",
+        "env": "print the line that puts the shims on PATH",
+        "run": "run Terraform through the shim, with nothing installed",
+    },
+    "Look before you act": {
+        "check": "say whether the guard would refuse a saved plan",
+        "doctor": "check the set-up, the binary, the configuration and the state",
+        "explain": "show what the shim would do with a command",
+        "fixes": "list the known faults and what is done about them",
+    },
+    "Change the state": {
+        "moves": "find, rehearse and make moves in state",
+        "upgrade": "port the configuration and the states to a newer release, with proof",
+        "repair": "make the state repairs that doctor found",
+    },
+    "Go back": {
+        "history": "list the backups of the state",
+        "undo": "take back a change to the state",
+        "restore": "put single objects back into the state",
+    },
+    "Choose the release": {
+        "pin": "pin this directory to a release",
+        "get": "download and verify a release",
+        "versions": "list the installed releases",
+    },
 }
+COMMANDS = [name for group in _BY_JOB.values() for name in group]
 
 _running = ExitStack()  # what has to be cleared when the command ends
 
@@ -57,6 +68,16 @@ class Command(cli.Application):
         cls.DESCRIPTION_MORE = f"Example:\n\n    {cls.EXAMPLE}\n"
         if work := vars(cls).get("main"):
             cls.main = _printing(work)  # type: ignore[method-assign]
+
+
+Command.unbind_switches("completions", "help-all")  # these are for plumbum's own subcommands
+
+
+def command_named(name: str) -> type[Command]:
+    if name not in COMMANDS:
+        raise ShimError(f"no command {name!r}. Did you mean {nearest(name, COMMANDS)!r}?")
+    found: type[Command] = getattr(importlib.import_module(f"{__name__}.{name}"), name.title())
+    return found
 
 
 def _printing(work: Callable[..., Any]) -> Callable[..., Any]:
@@ -176,18 +197,22 @@ def main(args: list[str]) -> int:
 def _dispatch(args: list[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # as Terraform does, whatever the locale
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+    if line := os.environ.get("COMP_LINE"):
+        point = os.environ.get("COMP_POINT", "")
+        words = completion.candidates(line[: int(point)] if point.isdecimal() else line)
+        print(end="".join(f"{word}\n" for word in words))
+        return 0
     name = args[0] if args else "--help"
     if name in ("-v", "--version"):
         print(f"tfshim {__version__}")
         return 0
     if name in ("-h", "--help", "help"):
-        rows = "".join(f"    {name:<11}{job}\n" for name, job in COMMANDS.items())
-        print(f"A terraform shim that mends known faults.\n\nCommands:\n{rows}")
-        print("Example:\n    tfshim install --help")
+        print("A terraform shim that mends known faults and guards unattended applies.")
+        for job, group in _BY_JOB.items():
+            print(f"\n{job}:", *(f"    {name:<11}{does}" for name, does in group.items()), sep="\n")
+        print("\nEach command has its own help, with an example:\n    tfshim install --help")
         return 0
-    if name not in COMMANDS:
-        raise ShimError(f"no command {name!r}. Did you mean {nearest(name, COMMANDS)!r}?")
-    command = getattr(importlib.import_module(f"{__name__}.{name}"), name.title())
+    command = command_named(name)
     try:
         with redirect_stdout(io.StringIO()) as held:
             status = command.run([f"tfshim {name}", *args[1:]], exit=False)[1]

@@ -1,7 +1,8 @@
 """Old scripts capture outputs as bare values, and expect a missing output to fail.
 
 From 0.14 on, strings are quoted, also at the end of an apply. From 0.12 on, `-json` has other
-types and `-json NAME` no envelope, and from 0.12.14 a state without outputs gives exit status 0.
+types and `-json NAME` prints the value alone, and from 0.12.14 a state without outputs gives exit
+status 0.
 """
 
 import re
