@@ -45,8 +45,11 @@ def cause(change: PlannedChange) -> str:
         return f"forced by {notes.listed(change.forcing)}{waits}"
     if change.tainted or change.deposed:
         return "it is tainted" if change.tainted else "it is deposed"
-    gone = "its block or key is gone" if change.action == "delete" else "it cannot be updated"
-    return _REASONS.get(change.reason, gone)
+    # A destroy gives no reason, and neither does an old release.
+    gone = "this is a destroy, or its block or key is gone"
+    return _REASONS.get(
+        change.reason, gone if change.action == "delete" else "it cannot be updated"
+    )
 
 
 def _listing(items: Judged) -> str:
