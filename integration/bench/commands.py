@@ -12,7 +12,7 @@ from tests.sandbox import TFSHIM, ok
 FILE = 'resource "local_file" "f" {\n  filename = "f"\n  content = "x"\n}\n'
 COMMANDS = (
     *("install", "uninstall", "env bash", "explain -- plan", "fixes", "history", "versions"),
-    *("pin latest", "doctor", "repair", "undo", "moves"),
+    *("pin latest", "doctor", "repair", "undo", "moves", "check tfplan"),
 )
 
 
@@ -22,16 +22,20 @@ def _times(root, count):
     stale = {"terraform.tfstate": project.read()}
     ok(project.tfshim("repair"))
     repaired = {"terraform.tfstate": project.read()}
+    ok(project.bare("plan", "-out=tfplan"))
 
     def timed(box, state, *argv, **options):
         return medians([command(box, *argv, **options)], 3, lambda: box.write(state))[0]
 
     times = {"plan": timed(project, stale, project.bare_path, "plan")}
     for line in COMMANDS:
-        state = {"undo": {}, "moves": repaired}.get(line, stale)
+        state = {"undo": {}, "moves": repaired, "check tfplan": repaired}.get(line, stale)
         status = (1,) if line == "doctor" else (0,)
         times[f"`tfshim {line}`"] = timed(project, state, TFSHIM, *line.split(), statuses=status)
     (project.dir / ".terraform-version").unlink()
+    ok(project.write(repaired).shim("state", "rm", "random_id.old"))
+    without = {"terraform.tfstate": project.read()}
+    times["`tfshim restore`"] = timed(project, without, TFSHIM, "restore", "random_id.old")
     importing = (project.shim_path, "import", "random_integer.new", "5,1,10")
     times["`import-stale-state`"] = timed(project, stale, *importing)
 
