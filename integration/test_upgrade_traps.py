@@ -163,6 +163,49 @@ def test_what_the_old_release_would_do_too_is_no_difference_and_is_not_done(stac
     assert ok(stack.bare("output", "-raw", "v")).stdout == "old"
 
 
+UNSEEN = """resource "null_resource" "new" {}
+
+resource "null_resource" "later" {
+  triggers {
+    name = "${terraform.env}-${null_resource.new.id}-${7 / 2}"
+  }
+}
+
+resource "local_file" "secret" {
+  filename          = "secret.txt"
+  sensitive_content = "${9 / 2}"
+}
+"""
+
+
+def test_values_that_0_11_does_not_print_and_a_change_of_target(stack):
+    module = 'module "m" {\n  source = "./m"\n}\n\noutput "p" {\n  value = "${module.m.p}"\n}\n'
+    stack.applied({"m.tf": module, "m/main.tf": 'output "p" {\n  value = "${path.module}"\n}\n'})
+    stack.write(UNSEEN).init()
+    differences = stack.verdict("0.13.7", *ALL, status=1)["workspaces"][0]["differences"]
+    assert [d["edit"]["new"] for d in differences] == ["floor(9 / 2)", "floor(7 / 2)"]
+    for each in differences:
+        edit(stack, each["file"], *each["edit"].values(), line=each["line"])
+
+    # The old plan is still made with the files of 0.11, and those stay kept.
+    verdict = stack.verdict(NEW, *ALL)
+    assert verdict["remarks"] == ["output.p gets another value. Check what reads it."]
+    kept = stack.dir.glob(".terraform/tfshim-originals/*/files/main.tf")
+    assert [path.read_text() for path in kept] == [UNSEEN] * 2
+
+
+def test_an_error_in_a_variable_file_quotes_nothing_of_it(tmp_path):
+    stack = OldStack(tmp_path, "1.5.7").installed()
+    stack.write(
+        {
+            "main.tf": 'variable "pw" {\n  type = string\n}\n',
+            "terraform.tfvars": 'pw = "%{marker}"\n',
+        }
+    )
+    said = ok(stack.upgrade(NEW), 1).stdout
+    assert "terraform.tfvars:1" in said and "marker" not in said and "No state was found" in said
+
+
 UNPORTABLE = """variable "enabled" {
   default = true
 }

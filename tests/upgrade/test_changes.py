@@ -101,6 +101,16 @@ def test_causes(tmp_path, expression, old, new, edit):
     assert (later.name, later.spot.line) == ("", 3)
 
 
+def test_causes_in_json_and_in_a_count(tmp_path):
+    values = {"a": '${join(",", var.a)}', "v": "${7 / 2}"}
+    files = {"a.tf.json": json.dumps({"resource": {"t": {"j": values}}}, indent=1)}
+    files["b.tf"] = 'resource "t" "r" {\n  count = var.on == "true" ? 1 : 0\n}\n'
+    root = causes.Scope({str(tmp_path / name): text for name, text in files.items()}, str(tmp_path))
+    cause = causes.of_object(root, "t.j", Leaf(("v",), "3", "3.5"), True)
+    assert (cause.new, cause.spot.line) == ("floor(7 / 2)", 6)
+    assert "comparison" in causes.of_object(root, "t.r[0]", None, True).name
+
+
 def test_the_place_is_in_an_override_or_in_json_where_the_value_is(tmp_path):
     generated = json.dumps({"resource": {"t": {"j": {"a": 1, "v": "${7 / 2}"}}}}, indent=1)
     files = {"a.tf": 'resource "t" "r" {\n  v = 1\n}\n', "b.tf.json": generated}

@@ -5,7 +5,7 @@ from hypothesis import given, settings, strategies as st
 
 from tests.builders import binary_of
 from tfshim.configuration import syntax
-from tfshim.upgrade import mending, report, requirements, rewrites
+from tfshim.upgrade import masking, mending, report, requirements, rewrites
 
 quick = settings(derandomize=True, deadline=None, max_examples=60, database=None)
 
@@ -260,3 +260,36 @@ def test_a_diff_shows_no_backend_setting_and_no_variable():
     assert "marker" not in report.diff(
         "a.tfvars", b'm { a = "marker" }', b'm = { a = "marker" }', True
     )
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        'terraform {\n backend "http" {\n username = "a}}"\n password = "marker"\n }\n}',
+        'terraform { backend "s3" = {\n # }\n # marker\n /* } */ token = "\\"}marker"\n} }',
+        'provider "p" {\n key = <<EOT\n}\nmarker\nEOT\n b = "${f("}", "marker")}"\n}',
+        'variable "v" {\r\n default {\r\n type = "marker"\r\n pin = 4711\r\n }\r\n}',
+        'data "terraform_remote_state" "s" {\n config = { token = "marker" }\n}',
+    ],
+)
+def test_a_diff_shows_no_credential_of_the_configuration(block):
+    rest = '\nprovider "q" { version = "1.0" }\nlocals { a = "b" }\n'
+    shown = masking.masked("a.tf", block + rest)
+    assert "marker" not in shown and "4711" not in shown
+    assert shown.endswith(rest) and shown.count("\n") == (block + rest).count("\n")
+
+
+def test_the_workspace_gets_its_present_name():
+    old = 'a = "${terraform.env} terraform.env ${var.terraform.env}"\n'
+    assert rewrites.workspace_name("a.tf", old) == old.replace("env", "workspace", 1)
+    old = '{"locals": {"a": "${terraform.env}"}}'
+    assert rewrites.workspace_name("a.tf.json", old) == old.replace("env", "workspace")
+
+
+def test_a_password_that_looks_like_a_directive_stays_text():
+    new = rewrites.variable_file('pw = "a%{b"\nm {\n k = "%{c}"\n}\n')
+    assert new == 'pw = "a%%{b"\nm = {\n k = "%%{c}"\n}\n' == rewrites.variable_file(new)
+
+
+def test_a_key_with_a_dot_gets_quotes():
+    assert rewrites.variable_file("m {\n t2.micro = 1\n}") == 'm = {\n "t2.micro" = 1\n}'

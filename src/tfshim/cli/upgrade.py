@@ -1,4 +1,5 @@
 import os
+from contextlib import suppress
 from typing import Any
 
 from plumbum import cli
@@ -15,6 +16,14 @@ from tfshim.process.call import Call
 from tfshim.releases import pins
 from tfshim.releases.resolve import preferred_name
 from tfshim.upgrade import binaries, commit, originals, report, tree, walk
+
+
+def _release(version: str) -> pins.Pin:
+    """A pin has more forms than name a release to go to."""
+    with suppress(ShimError):
+        if (pin := pins.parse(version, "the argument")).kind in ("exact", "latest"):
+            return pin
+    raise ShimError("name the release to go to by its version, or as in `tfshim upgrade latest`.")
 
 
 class Upgrade(WritingCommand):
@@ -44,9 +53,7 @@ class Upgrade(WritingCommand):
             return Call(Binary(""), chosen, parse(list(args), os.environ))
 
     def main(self, version: str, *plan_args: str) -> int:
-        pin = pins.parse(version, "the argument")
-        if pin.kind not in ("exact", "latest"):
-            raise ShimError("name the release to go to, as in `tfshim upgrade latest`.")
+        pin = _release(version)
         tree.clear_up_after_a_kill()
         current = self.plan_call(plan_args).repeatable()
         if self.write and self.workplace:

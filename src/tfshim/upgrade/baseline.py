@@ -26,7 +26,7 @@ class Baseline:
         if not (old := old_state.writer(workspace, self.pulls.usual)):
             raise ShimError("a remote state does not tell which release wrote it.")
         if old not in self._stages:
-            kept = {} if binaries.same(old, call.binary) else originals.kept(call)
+            kept = {} if binaries.same(old, call.binary) else originals.kept(call, old)
             own = call._replace(binary=binaries.reading(call, old))
             self._stages[old] = Stage(own, _tree(kept or self.present))
         stage = self._stages[old]

@@ -12,6 +12,11 @@ from tfshim.upgrade.changes import Leaf
 from tfshim.upgrade.nodes import Node, Spot, Texts
 
 MAX_STEPS = 200
+LOST_PATH = (
+    "It led through a link in .terraform/modules that is gone, so add the attribute to "
+    "`ignore_changes` in the resource's `lifecycle` block."
+)
+_COMPARED = ("0", "1", '"0"', '"1"', '"true"', '"false"', "true", "false")
 _READING = ("abspath", "file", "filebase64", "filebase64sha256", "filemd5", "templatefile")
 
 
@@ -64,17 +69,19 @@ def of_object(root: Scope, name: str, leaf: Leaf | None, from_oldest: bool) -> C
         return Cause(scope.last("module", outside), advice=advice)
     heading = ("resource", target.type, target.name)
     if not (spot := scope.last(*heading)):
-        return Cause(_in_json(scope, target.type, target.name, *(leaf.path if leaf else ())))
+        spot = _in_json(scope, target.type, target.name, *(leaf.path if leaf else ()))
+        return _known(scope, spot, leaf) if spot and leaf and from_oldest else Cause(spot)
     if not leaf:
         counted = scope.attribute("count", *heading)
-        found = _division(list(_traced(scope, counted))) if counted and from_oldest else None
-        return found or Cause(counted or spot)
+        trace = list(_traced(scope, counted)) if counted and from_oldest else []
+        return _division(trace) or _comparison(trace) or Cause(counted or spot)
     spot = (
         scope.attribute(leaf.path[0], *heading)
         or nodes.spots(scope.texts, scope.folder, *heading)[0]
     )
     spot = _narrowed(spot, leaf.path[spot.node.type != "block" :])
-    return _known(scope, spot, leaf) if from_oldest else Cause(spot)
+    computed = leaf.new is None and spot.node.type == "block"
+    return _known(scope, spot, leaf) if from_oldest and not computed else Cause(spot)
 
 
 def of_output(root: Scope, name: str, leaves: list[Leaf]) -> Cause:
@@ -91,7 +98,9 @@ def _in_json(scope: Scope, *keys: str) -> Spot | None:
     """JSON reads as an expression, but for the escapes inside its templates."""
     for path, text in nodes.in_folder(scope.texts, scope.folder).items():
         if path.endswith(".json") and all(json.dumps(key) in text for key in keys[:2]):
-            found = syntax.find(syntax.parse(f"x = {text}"), "expression")
+            if (tree := syntax.parse(f"x = {text}")).has_error:
+                tree = syntax.parse("x = " + text.replace('\\"', '"'))
+            found = syntax.find(tree, "expression")
             return _narrowed(Spot(path, found[0]), ("resource", *keys)) if found else None
     return None
 
@@ -191,17 +200,25 @@ def _division(trace: list[tuple[Scope, Spot]]) -> Cause | None:
     return None
 
 
+def _comparison(trace: list[tuple[Scope, Spot]]) -> Cause | None:
+    """As in `var.on == "true"`, which no longer holds for a boolean."""
+    for _, (path, node) in trace:
+        for operation in syntax.find(node, "binary_operation"):
+            equality = syntax.parts(operation, "==") or syntax.parts(operation, "!=")
+            if equality and text_of(operation.children[-1]) in _COMPARED:
+                name = "probably a comparison of two types, which 0.11 converted"
+                advice = "Give both sides the same type, or test a boolean by itself."
+                return Cause(Spot(path, operation), name, advice=advice)
+    return None
+
+
 def _module_path(trace: list[tuple[Scope, Spot]]) -> Cause | None:
     for scope, (path, node) in trace:
         for names, steps in nodes.references(node):
             if names in (("path", "module"), ("path", "root")) and not _inside(steps[0], *_READING):
                 spot, text = Spot(path, steps[0]), ".".join(names)
                 if scope.parent and names[1] == "module":
-                    advice = (
-                        "It led through a link in .terraform/modules that is gone, so add the "
-                        "attribute to `ignore_changes` in the resource's `lifecycle` block."
-                    )
-                    return Cause(spot, f"{text}, which was absolute", advice=advice)
+                    return Cause(spot, f"{text}, which was absolute", advice=LOST_PATH)
                 return Cause(spot, f"{text}, which was absolute", text, f"abspath({text})")
     return None
 

@@ -131,13 +131,11 @@ def beyond(new: Change, old: Change | None) -> list[Leaf] | None:
     for leaf in old.leaves if old and allowed else ():
         theirs[leaf.kind].add(leaf.new)
     touched = {kind.partition(".")[0] for kind in theirs}
-    unknown = [
-        kind.removesuffix(".%").removesuffix(".#") for kind in theirs if None in theirs[kind]
-    ]
+    withheld = unseen(new, old) if allowed else set()
 
     def is_new(leaf: Leaf) -> bool:
         attribute = "".join(leaf.path[:1])
-        if any(f"{leaf.kind}.".startswith(f"{kind}.") for kind in unknown):
+        if leaf in withheld:
             return False
         if leaf.new is not None and leaf.kind in theirs:
             return not any(_equal(leaf.new, value) for value in theirs[leaf.kind])
@@ -148,6 +146,13 @@ def beyond(new: Change, old: Change | None) -> list[Leaf] | None:
 
     found = list(filter(is_new, new.leaves))
     return found if found or not allowed else None
+
+
+def unseen(new: Change, old: Change | None) -> set[Leaf]:
+    """The values for which the old plan has none: it did not know them yet, or withheld them."""
+    blank = {leaf.kind for leaf in (old.leaves if old else ()) if leaf.new is None}
+    starts = tuple(kind.removesuffix(".%").removesuffix(".#") + "." for kind in blank)
+    return {leaf for leaf in new.leaves if f"{leaf.kind}.".startswith(starts)}
 
 
 def _equal(one: str, other: str | None) -> bool:

@@ -94,7 +94,10 @@ def read(
                 f"the configuration has over {config.MAX_MODULES} local modules. Split it."
             )
     if not nodes.in_folder(stack.texts, call.directory):
-        raise ShimError(f"{call.directory} has no configuration. Run this in a root module.")
+        raise ShimError(
+            f"{call.directory} has no configuration. Run this in a root module. If its state is "
+            "kept here, as after `terraform apply DIR`, name that with `-- -state=FILE`."
+        )
     for path in variables:
         take(path)
     return stack
@@ -120,6 +123,7 @@ def ported(
     texts = dict(stack.texts)
     for path, text in stack.texts.items():
         if path not in variables:
+            text = rewrites.workspace_name(path, text) if oldest else text
             text = rewrites.legacy_forms(path, text) if target.has(REJECTS_LEGACY_FORMS) else text
             texts[path] = rewrites.required_version(path, text, target)
         elif oldest and not re.match(r"\s*\{", text):  # else it is JSON

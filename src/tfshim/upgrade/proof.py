@@ -130,16 +130,31 @@ def judged(
     for change in proof.planned.changes:
         if (leaves := changes.beyond(change, old.get(change.key))) is not None:
             found += _differences(root, change, leaves, from_oldest)
+        if from_oldest:
+            found += _suspects(root, change, changes.unseen(change, old.get(change.key)))
     for output in proof.outputs:
         name = output.address.removeprefix("output.")
         leaves = [leaf for leaf in output.leaves if leaf.new or not proof.planned.changes]
         cause = causes.of_output(root, name, leaves) if from_oldest else Cause(None)
         # An output that is a boolean has only got its type.
-        if cause.name and not all(leaf.new in ("true", "false") for leaf in leaves):
+        typed = all(leaf.new in ("true", "false") for leaf in leaves)
+        # No edit keeps a child module's path, and an output has no `ignore_changes`.
+        if cause.name and not typed and cause.advice != causes.LOST_PATH:
             found.append(Difference(output.address, output.action, "value", cause))
-        elif not proof.planned.changes:
+        elif cause.name or not proof.planned.changes:
             remarks.append(f"{output.address} gets another value. Check what reads it.")
     return proof._replace(differences=tuple(found), remarks=tuple(remarks))
+
+
+def _suspects(root: Scope, change: Change, unseen: set[changes.Leaf]) -> list[Difference]:
+    """Where 0.11 shows no value to compare with, a known cause in the expression is enough."""
+    found = dict[Cause, Difference]()
+    for leaf in sorted((leaf for leaf in unseen if leaf.new != ""), key=lambda leaf: leaf.path):
+        cause = causes.of_object(root, change.address, leaf, from_oldest=True)
+        if cause.name and cause.advice != causes.LOST_PATH:  # no edit would answer that one
+            attribute = ".".join(leaf.path)
+            found.setdefault(cause, Difference(change.address, change.action, attribute, cause))
+    return list(found.values())
 
 
 def _differences(

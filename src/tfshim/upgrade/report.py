@@ -10,6 +10,7 @@ from tfshim import files, notes
 from tfshim.configuration import config
 from tfshim.state import localfile
 from tfshim.upgrade import old_state
+from tfshim.upgrade.masking import masked
 from tfshim.upgrade.mending import MARK
 from tfshim.upgrade.proof import Difference, Proof
 from tfshim.upgrade.walk import Rehearsal
@@ -21,7 +22,7 @@ _VERBS = {"create": "created", "update": "changed", "replace": "replaced", "dele
 
 def diff(path: str, old: bytes, new: bytes | None, is_variables: bool) -> str:
     name = os.path.relpath(path)
-    before, after = (_masked(path, files.decode(data or b"")).splitlines() for data in (old, new))
+    before, after = (masked(path, files.decode(data or b"")).splitlines() for data in (old, new))
     source, target = (name if there else os.devnull for there in (old, new is not None))
     context = 0 if is_variables else 2
     lines = list(difflib.unified_diff(before, after, source, target, n=context, lineterm=""))
@@ -29,22 +30,6 @@ def diff(path: str, old: bytes, new: bytes | None, is_variables: bool) -> str:
         return f"--- {name}\n+++ {name}\n@@ the encoding, or lines that are not shown @@"
     if is_variables:
         lines[2:] = (f"{line} (values are not shown)" for line in lines if line.startswith("@@"))
-    return "\n".join(lines)
-
-
-def _masked(path: str, text: str) -> str:
-    """Without the strings in a backend block, which may be credentials."""
-    if "backend" not in text:
-        return text
-    if path.endswith(".json"):
-        return "(a file with a backend is not shown)"
-    # By lines, as in the syntax of 0.11 the parser can lose a block, and that would show it.
-    lines, depth = text.split("\n"), 0
-    for at, line in enumerate(lines):
-        name, equals, _ = line.partition("=")
-        if depth > 0 or ("backend" in name.replace('"', " ").split() and "{" in name):
-            depth = max(depth, 0) + line.count("{") - line.count("}")
-            lines[at] = name + "= ***" * bool(equals)
     return "\n".join(lines)
 
 
@@ -71,6 +56,11 @@ def _remarks(found: Rehearsal) -> list[str]:
     if marks:
         remarks.append(
             f"0.12upgrade left a {MARK} comment to read and remove at {notes.listed(marks, 10)}."
+        )
+    if found.proofs and all(each.workspace.is_empty for each in found.proofs):
+        remarks.append(
+            "No state was found, so nothing was planned. If this stack is deployed, run `terraform "
+            "init` with its backend, or name its state after `--`, as in `-- -state=FILE`."
         )
     if found.others:
         names = notes.listed(map(os.path.relpath, found.others), 20)

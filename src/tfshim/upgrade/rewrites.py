@@ -58,6 +58,18 @@ def legacy_forms(path: str, text: str) -> str:
     return nodes.edited(text, edits)
 
 
+def workspace_name(path: str, text: str) -> str:
+    """0.11 still took `terraform.env`, and `0.12upgrade` leaves it."""
+
+    def edits(tree: Node) -> list[Edit]:
+        found = (steps for names, steps in nodes.references(tree) if names == ("terraform", "env"))
+        return [replacing(steps[1], ".workspace") for steps in found]
+
+    if path.endswith(".json"):
+        return _in_templates(text, edits)
+    return nodes.edited(text, edits(syntax.parse(text)))
+
+
 def _collections(tree: Node) -> list[Edit]:
     """Only the brackets and commas are edited, so calls inside calls do not overlap."""
     edits: list[Edit] = []
@@ -98,8 +110,8 @@ def _pair(key: Node, value: Node) -> list[Edit]:
 
 
 def variable_file(text: str) -> str:
-    """0.11 took a map written as a block, quoted names, and `${` as plain text."""
-    wrapped = f"{_OPENING}{text}\n}}"
+    """0.11 took a map written as a block, quoted names, and `${` and `%{` as plain text."""
+    wrapped = _OPENING + re.sub(r"(?<!%)%\{", "%%{", text) + "\n}"
     # The parser is sure of the text only up to its first error, so they are mended one by one.
     while syntax.parse(wrapped).has_error and (at := _first_block(wrapped)):
         wrapped = syntax.replaced(wrapped, [(at, at, " =")])
@@ -110,6 +122,9 @@ def variable_file(text: str) -> str:
     for key in (pair.children[0] for pair in syntax.parts(whole, "object_elem")):
         if re.fullmatch(r'"[A-Za-z_][\w-]*"', text_of(key)):
             edits.append(replacing(key, text_of(key).strip('"')))
+    for key in (pair.children[0] for each in maps for pair in syntax.parts(each, "object_elem")):
+        if re.fullmatch(r"[A-Za-z_][\w-]*\.[\w.-]+", text_of(key)):  # as in `t2.micro = 1`
+            edits.append(replacing(key, f'"{text_of(key)}"'))
     edits += [replacing(comma, "") for comma in syntax.parts(whole, ",")]
     for one, other in (pair for each in maps for pair in itertools.pairwise(each.children)):
         if one.type == other.type == "object_elem" and one.end_point[0] == other.start_point[0]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from tfshim import cache, files, scratch
 from tfshim.capabilities import HCL2
-from tfshim.configuration import backend
+from tfshim.configuration import backend, config
 from tfshim.errors import ShimError
 from tfshim.invocation.parse import Flag
 from tfshim.output import plan_text
@@ -101,14 +101,15 @@ class Stage:
             raise Stuck([_detailed(item, details) for item in found])
         return result
 
-    def _details(self, there: Call) -> dict[tuple[str, int, str], str]:
-        """`validate` knows no variable and no state, so its details can be shown."""
+    def _details(self, there: Call) -> dict[tuple[str, int, str], tuple[str, str]]:
+        """`validate` gives no variable its value, so it quotes one only from a variable file."""
         found = {}
         with suppress(ValueError, KeyError, TypeError):
             for said in json.loads(ask(there, "validate", "-json").stdout)["diagnostics"]:
-                if place := said.get("range"):
+                if (place := said.get("range")) and place["filename"].endswith(config.SUFFIXES):
                     path = os.path.normpath(self.call.path(place["filename"]))
-                    found[path, place["start"]["line"], said["summary"]] = said["detail"]
+                    key = path, place["start"]["line"], work.headline(said["summary"])
+                    found[key] = said["summary"], said["detail"]
         return found
 
     def lock_file(self) -> bytes:
@@ -124,7 +125,12 @@ def _touches_no_object(printed: bytes, call: Call) -> bool:
     return idle and text.complete and all(change.action == "move" for change in text.changes)
 
 
-def _detailed(item: Work, details: dict[tuple[str, int, str], str]) -> Work:
-    detail = details.get((item.file, item.line, item.problem), "")
-    detail = " ".join(re.sub(r"\S+://\S+", "…", detail.partition("\n\n")[0]).split())
-    return item._replace(advice=item.advice or detail)
+def _detailed(item: Work, details: dict[tuple[str, int, str], tuple[str, str]]) -> Work:
+    problem, detail = details.get((item.file, item.line, item.problem), (item.problem, ""))
+    detail = _without_addresses(detail.partition("\n\n")[0])
+    return item._replace(problem=_without_addresses(problem), advice=item.advice or detail)
+
+
+def _without_addresses(text: str) -> str:
+    """A module's source can hold a token."""
+    return " ".join(re.sub(r"\S+://\S+", "…", text).split())

@@ -20,6 +20,7 @@ _ADVICE = {
     "No value for required variable": (
         "Pass the variables after `--`, as in `-- -var-file={workspace}.tfvars`."
     ),
+    "Value for undeclared variable": "Declare it, or leave its -var out. 0.11 ignored it.",
     "Failed to read variables file": "Check the -var-file arguments for this workspace.",
     "Failed to query available provider": "Check its source and version in `required_providers`.",
     "Failed to install provider": "Check its source and version in `required_providers`.",
@@ -54,6 +55,10 @@ class Stuck(ShimError):
         self.work = work
 
 
+def headline(summary: str) -> str:
+    return Result(1, errors=((summary, ""),)).headline
+
+
 def from_errors(failed: Result, root: str, prefix: str) -> list[Work]:
     """Summaries and places only: the rest of an error can quote a value."""
     found = []
@@ -61,7 +66,7 @@ def from_errors(failed: Result, root: str, prefix: str) -> list[Work]:
         (failed.complaint or f"exit status {failed.status}", "")
     ]:
         said = f"{summary} {detail}"
-        problem = Result(1, errors=((summary, ""),)).headline
+        problem = headline(summary.replace(prefix, ""))
         if "provider" in summary and (names := re.findall(r"provider ([\w.-]+/[\w./-]*\w)", said)):
             problem += f" ({notes.listed(names)})"
         advice = next((advice for phrase, advice in _ADVICE.items() if phrase in said), "")
