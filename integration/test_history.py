@@ -277,16 +277,14 @@ def test_with_no_days_no_copy_outlives_the_command(kept):
     assert left == []
 
 
-def test_the_plan_of_another_workspace_is_left_for_terraform_to_refuse(on):
+def test_the_backup_leaves_the_plan_of_another_workspace_alone(on):
     project = on("1.3.9").applied(uuids("a"))
     ok(project.shim("plan", "-destroy", "-out=p"))
     ok(project.bare("workspace", "new", "trial"))
     ok(project.bare(*APPLY))
     before = project.read()
-    assert (
-        ok(project.shim("apply", "p", TFSHIM_ALLOW="*"), 1).stderr
-        == project.bare("apply", "p").stderr
-    )
+    left = project.shim("apply", "p", TFSHIM_ALLOW="*", TFSHIM_DISABLE="plan-workspace")
+    assert ok(left, 1).stderr == project.bare("apply", "p").stderr
     assert project.read() == before
 
 

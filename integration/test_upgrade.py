@@ -172,6 +172,19 @@ def test_a_second_backend_in_the_same_directory_follows(tmp_path, http):
     assert stored in [json.loads(backup.read_bytes()) for backup in stack.backups()]
 
 
+@pytest.mark.parametrize("version", ["0.11.14", "0.13.7", "1.5.7"])
+def test_a_change_of_the_backend_that_init_has_not_seen_stops_it(tmp_path, version):
+    block = 'terraform {{\n  backend "local" {{\n    path = "{}"\n  }}\n}}\n'.format
+    files = {"main.tf": 'resource "null_resource" "a" {}\n', "backend.tf": block("a.tfstate")}
+    stack = OldStack(tmp_path, version).installed()
+    stack.applied(files, "-backend-config=path=given.tfstate")
+    before = stack.write({"backend.tf": block("b.tfstate")}).files()
+    assert "not clear which state" in ok(stack.upgrade(NEW, *ALL), 1).stderr
+    assert stack.files() == before
+    ok(stack.write(files).upgrade(NEW, *ALL))  # a setting that `init` overrode is no change
+    assert stack.state("given.tfstate")["terraform_version"] == NEW
+
+
 def test_a_module_that_another_stack_uses_is_changed_only_with_an_approval(oldest, tmp_path):
     stack = oldest.copy(tmp_path).write({"../other/main.tf": OLDEST["main.tf"]})
     before = stack.files()

@@ -135,6 +135,12 @@ def test_the_tab_key(box, line, offered):
     assert (done.stdout.split(), done.stderr) == (offered.split(), "")
 
 
+@pytest.mark.parametrize("line", ["upgrade 1.15.5 -var-file=secret", "moves -var-file secret"])
+def test_a_flag_of_terraforms_in_the_wrong_place(box, line):
+    said = ok(box.tfshim(*line.split()), 1).stderr
+    assert "-var-file is not one of tfshim's flags" in said and "secret" not in said
+
+
 @pytest.mark.parametrize("args", [["instal"], ["install", "--bad"], ["env", "x"], ["fixes", "x"]])
 def test_mistakes_get_one_line(box, args):
     done = ok(box.tfshim(*args), 1)

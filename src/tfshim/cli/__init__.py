@@ -5,6 +5,7 @@ import importlib
 import inspect
 import io
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, redirect_stdout
@@ -218,6 +219,10 @@ def _dispatch(args: list[str]) -> int:
             status = command.run([f"tfshim {name}", *args[1:]], exit=False)[1]
         if status == 2:  # how plumbum reports a mistake, which to a pipeline means "changes"
             mistake = held.getvalue().partition("\n")[0].partition(": ")[2]
+            own = args[: args.index("--")] if "--" in args else args
+            if strays := [arg for arg in own if re.match(r"-[a-z]{2}", arg)]:
+                flag_name = strays[0].partition("=")[0]
+                mistake = f"{flag_name} is not one of tfshim's flags. Put Terraform's after `--`"
             raise ShimError(f"{mistake}. See `tfshim {name} --help`.")
         print(end=held.getvalue(), flush=True)
     except BrokenPipeError:  # `| head`

@@ -179,7 +179,8 @@ def workspaces(call: Call) -> list[str] | None:
     if listed.status and not listed.search("not supported"):
         raise failure("workspace list", listed)
     rows = re.findall(r"(?m)^[* ] (\S+)$", diagnostics.uncoloured(listed.stdout))
-    return None if listed.status else rows
+    # Consul lists them in another order each time.
+    return None if listed.status else sorted(rows, key=lambda name: (name != "default", name))
 
 
 def past_own_lock(call: Call) -> Call:

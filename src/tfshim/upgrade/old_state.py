@@ -11,6 +11,7 @@ from tfshim.capabilities import HCL2, PROVIDER_SOURCES, READS_NEWER_STATE
 from tfshim.configuration import backend
 from tfshim.errors import ShimError
 from tfshim.invocation.parse import LOCK_FLAGS
+from tfshim.process.ask import ask
 from tfshim.process.call import Call
 from tfshim.records import NamedTuple
 from tfshim.state import compare, migration, operation, stores, transaction
@@ -18,6 +19,8 @@ from tfshim.state.document import Snapshot, State
 from tfshim.state.stores import BackendStore, FileStore, Store
 from tfshim.state.transaction import Done, Step
 from tfshim.upgrade import binaries, providers
+
+_OUT_OF_DATE = r"\b[Ii]nitialization required"
 
 
 class Workspace(NamedTuple):
@@ -53,6 +56,15 @@ def named_for(call: Call, workspace: str) -> Call:
 def recorded_settings(call: Call) -> dict[str, object]:
     """With all that -backend-config gave at `init`."""
     return {name: value for name, value in backend.in_use(call).config.items() if value is not None}
+
+
+def check_backend(call: Call) -> None:
+    """The upgrade goes by what `init` recorded, so it would bury a change that is still to come."""
+    if backend.recorded(call) and ask(call, "workspace", "list").search(_OUT_OF_DATE):
+        raise ShimError(
+            "the backend's block is not the one that `init` recorded, so it is not clear which "
+            "state to upgrade. Run `terraform init`, and then this again."
+        )
 
 
 def connected(call: Call) -> Call:

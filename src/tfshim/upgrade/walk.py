@@ -89,6 +89,8 @@ def check_arguments(call: Call) -> None:
 def rehearse(current: Call, target: Binary, porting: bool, progress: Progress) -> Rehearsal:
     """`current` has the release that the directory uses now, if there is one."""
     check_arguments(call := current._replace(binary=target))
+    if current.binary.version and not originals.release(call):  # no port has been written yet
+        old_state.check_backend(current)
     others = (
         found for found in (originals.release(call), current.binary) if found and found.version
     )
