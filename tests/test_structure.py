@@ -110,6 +110,20 @@ def test_an_edited_fix_takes_effect_at_once(box, copy):
     assert "edited" in ok(box.shim("fmt", "-write")).stderr
 
 
+@posix
+def test_a_new_installation_of_the_same_version_takes_effect_at_once(box, copy):
+    package, run_from = copy
+    installed = shutil.copytree(package, box.root / "site-packages" / "tfshim")
+    run_from(installed.parent)
+    assert ok(box.shim("fmt", "-write")).stderr == ""
+    path = package / "fixes" / "git_bash_path.py"
+    edit(path, 'on("import")', 'on("fmt")')
+    edit(path, "    operands = ", '    return Rewrite(call, "edited")\n    operands = ')
+    shutil.rmtree(installed)
+    shutil.copytree(package, installed)
+    assert "edited" in ok(box.shim("fmt", "-write")).stderr
+
+
 TIMER = '''"""Does nothing."""
 from tfshim.fixes import EVERY_RELEASE, STATE, Fix, on
 FIX = Fix("apply-timer", STATE, "", EVERY_RELEASE, on("apply"), wrap=lambda call, run: run(call))

@@ -1,8 +1,13 @@
+import compileall
+import shutil
 import statistics
 import subprocess
 import sys
 import time
+from pathlib import Path
 
+import tfshim
+from tests.builders import state_of
 from tests.sandbox import Sandbox, executable
 
 
@@ -44,6 +49,7 @@ class Idle(Sandbox):
 
     def __init__(self, root, version, **scripts):
         super().__init__(root)
+        self._use_an_installation(root.parent / "site-packages")
         self.dir = self.dir / "a" / "b" / "c"
         names = "fmt plan apply destroy init import state taint output validate show providers"
         self.compiled(version, **dict.fromkeys(names.split(), "") | scripts)
@@ -52,9 +58,14 @@ class Idle(Sandbox):
             self, executable(self.root / "floor", f"#!{sys.executable} -IS\n{body}")
         )
 
-    def filled(self, count, writer):
-        from tests.builders import state_of
+    def _use_an_installation(self, folder):
+        """From a checkout each call also looks whether a fix has been edited."""
+        source, shim = Path(tfshim.__file__).parent, Path(self.shim_path)
+        if not folder.exists():
+            compileall.compile_dir(shutil.copytree(source, folder / "tfshim"), quiet=1, force=True)
+        shim.write_text(shim.read_text().replace(repr(str(source.parent)), repr(str(folder))))
 
+    def filled(self, count, writer):
         names = [f"r{n}" for n in range(count)]
         config = "".join(f'resource "t" "{n}" {{\n  for_each = var.l\n}}\n' for n in names)
         config += 'variable "l" {\n  type = list(string)\n}\n'

@@ -180,4 +180,4 @@ def mark_swept(folder: str) -> None:
 
 
 def _checksum(body: bytes) -> int:
-    return (int.from_bytes(body) + 1) % (2**61 - 1)
+    return hash(int.from_bytes(body) + 1)  # for a number, the remainder by a large prime

@@ -103,6 +103,9 @@ def watch_sources(inputs: cache.Inputs) -> None:
         while not inputs.exists(folder):
             folder = os.path.dirname(folder)
         return
+    if os.path.dirname(folder).endswith(("site-packages", "dist-packages")):
+        inputs.exists(__file__)  # an installation is replaced whole, and each file costs every call
+        return
     own = [f"fixes/{name.replace('-', '_')}.py" for name in FILES]
     rows = [
         f"faults/{name}.py" for name in ("table", "foresight", "losses", "wrong_results", "crashes")
