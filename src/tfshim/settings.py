@@ -149,13 +149,16 @@ def _sources(directory: str, inputs: cache.Inputs) -> list[tuple[str, "Table", b
         if key != "approve"
         and (text := os.environ.get(name := f"TFSHIM_{key.upper()}", "").strip())
     ]
-    places = _ways_to(directory, inputs) if directory else []
-    folders = dict.fromkeys(folder for place in places for folder in files.upwards(place))
-    projects = filter(inputs.exists, (os.path.join(folder, PROJECT_FILE) for folder in folders))
-    sources += [(path, _read(path), False) for path in projects]
+    sources += [(path, _read(path), False) for path in project_files(directory, inputs)]
     if inputs.exists(user := user_file(inputs)):
         sources.append((user, _read(user), True))
     return sources
+
+
+def project_files(directory: str, inputs: cache.Inputs) -> list[str]:
+    places = _ways_to(directory, inputs) if directory else []
+    folders = dict.fromkeys(folder for place in places for folder in files.upwards(place))
+    return list(filter(inputs.exists, (os.path.join(folder, PROJECT_FILE) for folder in folders)))
 
 
 def _ways_to(directory: str, inputs: cache.Inputs) -> list[str]:

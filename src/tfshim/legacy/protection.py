@@ -15,7 +15,10 @@ def joined(
     """The call with that directory's patterns too, and what is wrong with the names there."""
     named = call.config_directory != call.directory
     folder = call.config_directory if named else call.path(borrowing.recorded(call))
-    there, problems = settings.load(folder, cache.Inputs(), fix_ids)
+    known = settings.project_files(call.invocation.chdir or ".", inputs := cache.Inputs())
+    if all(path in known for path in settings.project_files(folder, inputs)):
+        return call, []  # loading the same settings again would take as long as the copies
+    there, problems = settings.load(folder, inputs, fix_ids)
     protect = tuple(dict.fromkeys(call.settings.protect + there.protect))
     # A release that takes the directory itself leaves no trace of it for `apply PLAN` to find.
     if remember and named and not call.borrowed and protect != call.settings.protect:
