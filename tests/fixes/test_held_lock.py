@@ -1,6 +1,7 @@
 import pytest
 
 from tests.fixes.helpers import NEW, RECORD, TOFU, ran
+from tfshim.output import lock_errors
 
 INFO = "\nLock Info:\n  ID: own-1\n  Path: p\n  Who: Forbidden@host\n"
 WAIT = "another run holds the lock; wait for it with -lock-timeout=5m. "
@@ -23,6 +24,7 @@ def unlock(command):
         (NEW, "cloud", 'locked (lock ID: "o/w")' + INFO, unlock("terraform force-unlock o/w")),
         ("1.5.7", "http", "already locked: ID=" + INFO, UNKNOWN),
         ("1.5.7", "remote", "workspace already locked" + INFO, UNKNOWN),
+        (NEW, "consul", "\n\nTerraform acquires a state lock to protect the state", UNKNOWN),
         (NEW, "pg", "already locked" + INFO, WAIT + "The lock ends with that run's process."),
         (NEW, "http", "HTTP remote state endpoint invalid auth", DENIED),
         (NEW, "s3", "StatusCode: 403, api error AccessDenied" + INFO, DENIED),
@@ -34,6 +36,13 @@ def test_advice(case, version, kind, message, advice):
     plan = case(version, "plan", {RECORD: {"backend": {"type": kind}}})
     failed = ran(1, f"Error acquiring the state lock\n\nError message: {message}")
     assert plan.explanation(failed) == advice
+
+
+def test_0_12_on_a_lock_whose_holder_has_just_let_go():
+    said = (
+        "Error locking state: Error acquiring the state lock: \n\nTerraform acquires a state lock"
+    )
+    assert lock_errors.cause(ran(1, said)) == lock_errors.HELD
 
 
 def test_a_denial_that_is_not_about_the_lock_is_left_alone(case):

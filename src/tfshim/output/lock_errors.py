@@ -24,5 +24,7 @@ def cause(result: Result) -> str:
     said = re.split(r"(?:Terraform|OpenTofu) acquires a", found[1])[0]
     if re.search(_DENIAL, said):
         return DENIED
-    held = result.search("Lock Info: ID: ") or re.search(_HOLDER, said)
+    # Consul gives no reason at all where the holder let go before it could be named.
+    unexplained = not re.sub(r"Error acquiring the state lock|Error message|\W", "", said)
+    held = result.search("Lock Info: ID: ") or re.search(_HOLDER, said) or unexplained
     return HELD if held and not re.search(_NO_ANSWER, said) else OTHER
