@@ -1,5 +1,6 @@
 """What the shim writes. Its own words go to stderr, always."""
 
+import io
 import os
 import sys
 from collections.abc import Iterable
@@ -7,6 +8,13 @@ from collections.abc import Iterable
 from tfshim.libraries import select
 
 STDOUT, STDERR = 1, 2
+
+
+def stdin_is_a_terminal() -> bool:
+    if sys.platform == "win32" and os.isatty(0):  # there the null device counts as one too
+        with open(0, "rb", buffering=0, closefd=False) as stdin:
+            return isinstance(stdin, io._WindowsConsoleIO)
+    return os.isatty(0)
 
 
 def write(descriptor: int, data: bytes) -> None:

@@ -134,6 +134,6 @@ def test_with_no_binary_the_list_has_the_fixes_alone(box):
     ],
 )
 def test_one_entry(box, fix_id, parts):
-    said = ok(box.standin("1.9.8").tfshim("fixes", fix_id)).stdout
+    said = ok(box.standin("1.9.8").tfshim("fixes", fix_id)).stdout.replace("\r", "")
     assert [part for part in parts if part not in said] == []
     assert not re.search(r"\n\n\n|: +\n", said)

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from tests.fixes.helpers import NEW, ran
@@ -29,7 +31,8 @@ def missing(*sources):
 )
 def test_mended(case, source, links):
     ended = case(NEW, "init -from-module=m -plugin-dir=p", FILES).wrapped(missing(source), ran())
-    assert (ended.status, ended.runs[1]) == (0, f"{LINE} -plugin-dir=.terraform/tfshim-plugins")
+    mirror = os.path.join(".terraform", "tfshim-plugins")
+    assert (ended.status, ended.runs[1]) == (0, f"{LINE} -plugin-dir={mirror}")
     assert ended.stderr == [
         f"the plugin directory is flat; linked to {source} in it, and trying again"
     ]

@@ -1,4 +1,5 @@
 import json
+import sys
 from pathlib import Path
 
 import pytest
@@ -70,6 +71,7 @@ def test_when_it_applies(case, version, written_for, line, acts):
     assert (found.typed != split(line)) == acts
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs /dev/stdin")
 def test_a_pipe_is_still_there_for_terraform(box):
     box.write(DEFAULT).standin(NEW)
     line = ("plan", "-var-file=/dev/stdin")

@@ -1,5 +1,6 @@
 from tests.builders import state_of
 from tests.fixes.helpers import NEW, plan_of, ran
+from tfshim.shells import pasteable
 
 HEAD = "Inconsistent dependency lock file\n\n"
 OTHER_SET = ran(1, HEAD + "It was created with a different set of external dependency selections")
@@ -7,9 +8,8 @@ LOCKED = {"p": plan_of(state_of(), members={".terraform.lock.hcl": "# x"})}
 
 
 def test_advice(case):
-    assert "`unzip -o p .terraform.lock.hcl -d " in case(NEW, "apply p", LOCKED).explanation(
-        OTHER_SET
-    )
+    extract = pasteable("unzip", "-o", "p", ".terraform.lock.hcl", "-d")
+    assert f"`{extract} " in case(NEW, "apply p", LOCKED).explanation(OTHER_SET)
 
 
 def test_left_alone(case):

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from tfshim import prescan
+from tfshim import notes, prescan
 from tfshim.backups import ID, applying, edits
 from tfshim.capabilities import MIGRATE_STATE_FLAG
 from tfshim.configuration import backend
@@ -34,7 +34,7 @@ def wrap(call: Call, run: Run) -> Result:
 
 def waits_after_its_plan(call: Call) -> bool:
     """Whether the plan can be read before anything is applied: the guard or a person is asked."""
-    asks_a_person = os.isatty(0) and not call.invocation.approved
+    asks_a_person = notes.stdin_is_a_terminal() and not call.invocation.approved
     return not call.saved_plan and (asks_a_person or guard.judges_a_plan(call))
 
 

@@ -23,7 +23,9 @@ _ADVICE = "To switch environments without copying, run `init -reconfigure`."
 
 def when(call: Call) -> bool:
     """A person at a terminal is shown both states by Terraform, and decides."""
-    unattended = call.invocation.enabled("-force-copy") or not (os.isatty(0) or call.stdin)
+    unattended = call.invocation.enabled("-force-copy") or not (
+        notes.stdin_is_a_terminal() or call.stdin
+    )
     return unattended and backups.may_copy(call)
 
 

@@ -29,7 +29,7 @@ def when(call: Call) -> bool:
     if call.invocation.enabled("-json") or os.isatty(1):
         return False
     if call.invocation.command == "console":
-        return _changed(call, QUOTED_CONSOLE) and not os.isatty(0)
+        return _changed(call, QUOTED_CONSOLE) and not notes.stdin_is_a_terminal()
     plans = call.invocation.command == "plan"
     return _changed(call, HCL2) or (plans and _changed(call, REWORDED_EMPTY_PLAN))
 

@@ -4,7 +4,7 @@ import functools
 import os
 import sys
 
-from tfshim import prescan
+from tfshim import notes, prescan
 from tfshim.capabilities import ASKS_BEFORE_APPLY, NO_DIRECTORY_OPERAND
 from tfshim.configuration import backend
 from tfshim.guard import ID, gate, own_plan, question, reading, state_edits
@@ -47,7 +47,7 @@ def _reviewed(call: Call) -> bool:
     """Whether somebody has asked for this plan, or will see it. Only `protect` counts then."""
     if not call.settings.guards(ID):
         return True
-    at_a_terminal = os.isatty(0) and not call.invocation.approved
+    at_a_terminal = notes.stdin_is_a_terminal() and not call.invocation.approved
     if _plan_operand(call):
         # Nothing is asked here, and some CI systems give a job a terminal that nobody watches.
         watched = at_a_terminal and all(os.environ.get(n, "") in ("", "0", "false") for n in _IN_CI)

@@ -62,7 +62,8 @@ def behind(path: str, inputs: Inputs) -> str:
 def replaced_by(program: str, inputs: Inputs) -> str:
     """The binary whose place this shim took. A bare name means the first on PATH."""
     path = program if os.path.isabs(program) else next(on_path(program, inputs), "")
-    return set_aside(path) if path and inputs.exists(set_aside(path)) and is_shim(path) else ""
+    whole = program_name(path.removesuffix(".exe"))  # pip's launcher leaves that out of argv
+    return set_aside(path) if path and inputs.exists(set_aside(path)) and is_shim(whole) else ""
 
 
 def real_programs(program: str, inputs: Inputs) -> Iterator[str]:
