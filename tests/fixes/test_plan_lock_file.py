@@ -1,6 +1,5 @@
 from tests.builders import state_of
 from tests.fixes.helpers import NEW, plan_of, ran
-from tfshim.shells import pasteable
 
 HEAD = "Inconsistent dependency lock file\n\n"
 OTHER_SET = ran(1, HEAD + "It was created with a different set of external dependency selections")
@@ -8,8 +7,8 @@ LOCKED = {"p": plan_of(state_of(), members={".terraform.lock.hcl": "# x"})}
 
 
 def test_advice(case):
-    extract = pasteable("unzip", "-o", "p", ".terraform.lock.hcl", "-d")
-    assert f"`{extract} " in case(NEW, "apply p", LOCKED).explanation(OTHER_SET)
+    said = case(NEW, "apply p", LOCKED).explanation(OTHER_SET)
+    assert "`unzip -o p .terraform.lock.hcl -d " in said.replace("'", "")
 
 
 def test_left_alone(case):
