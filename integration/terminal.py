@@ -1,5 +1,6 @@
 """Running a program as a person at a terminal, or as a CI runner, does."""
 
+import signal
 import subprocess
 import time
 
@@ -23,6 +24,12 @@ def finish(child):
     return child.exitstatus, output
 
 
+def _hear_signals():
+    """A test run that a shell put in the background ignores these, and so would its children."""
+    for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
+
+
 def in_background(box, *argv, **env):
     return subprocess.Popen(
         list(map(str, argv)),
@@ -32,6 +39,7 @@ def in_background(box, *argv, **env):
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         start_new_session=True,
+        preexec_fn=_hear_signals,
         text=True,
     )
 
