@@ -220,7 +220,7 @@ def _fix(fix_id: str) -> Fix:
         commands=on(*rows[0].on),
         explain=functools.partial(_explain, rows),
         only_on_failure=bool(rows[0].trigger),
-        tested="source" if fix_id == _CACHE_RACE.id else "live",
+        tested="source" if fix_id in (_CACHE_RACE.id, "known-errors") else "live",
     )
 
 
