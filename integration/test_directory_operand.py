@@ -59,7 +59,7 @@ def oracle(tmp_path_factory):
     return project, observed(project, project.bare, "{}/infra/")
 
 
-@pytest.mark.parametrize(("version", "spelling"), [(NEW, "{}/infra/"), (TOFU, "shared/../infra")])
+@pytest.mark.parametrize(("version", "spelling"), [(NEW, "{}/infra/"), (TOFU, "common/../infra")])
 def test_all_that_can_be_observed_is_the_same(on, oracle, version, spelling):
     project = on(version)
     assert observed(project, project.shim, spelling) == oracle[1]

@@ -140,7 +140,7 @@ def test_the_faults_that_a_configuration_can_trigger(on):
 
 
 def test_a_whole_repository(on):
-    calling = 'module "m" { source = "../../shared" }'
+    calling = 'module "m" { source = "../../common" }'
     project = on("1.15.5").write(
         {
             ".tfshim.toml": 'protect = ["module.m", "terraform_data", "aws_db_instanse"]',
@@ -150,7 +150,7 @@ def test_a_whole_repository(on):
             "dns/main.tf": 'terraform {\n  backend "local" { path = "s" }\n}',
             "dns/.terraform/modules/far/main.tf": "",
             "dns/example/main.tf": 'module "m" { source = "../" }',
-            "shared/main.tf": 'resource "terraform_data" "a" {}',
+            "common/main.tf": 'resource "terraform_data" "a" {}',
             "modules/unused/main.tf": "",
         }
     )

@@ -49,7 +49,7 @@ output "seen" {
     listed     = fileset(path.module, "files/*")
     template   = templatefile("${path.root}/files/greeting.tpl", { name = path.module })
     overridden = local.overridden
-    json       = [local.in_json, var.in_json, module.shared.module]
+    json       = [local.in_json, var.in_json, module.common.module]
     app        = module.app.seen
     look_alike = ["path.module", "$${path.root}", [for path in local.rows : path.root]]
     heredoc    = <<-TEXT
