@@ -11,6 +11,7 @@ import pytest
 from integration.binaries import OLD_TOFU, TOFU
 from integration.http_backend import HttpBackend
 from integration.project import follow
+from integration.wrappers import wrapped
 from tests.sandbox import notes, ok
 
 APPLY = ("apply", "-auto-approve")
@@ -74,6 +75,18 @@ def test_a_failed_update_by_every_way_of_applying(on, http, way):
         flags, guard = (["-json"], "refuse") if way == "-json" else ([], "off")
         ok(project.shim(*APPLY, *FAILING, *flags, TFSHIM_GUARD=guard), 1)
     assert_the_pool_is_updated(project, before)
+
+
+@pytest.mark.parametrize("kind", ["setup-action", "tfenv", "banner"])
+def test_a_failed_update_behind_a_wrapper_in_a_second_workspace(on, kind):
+    project = on("1.13.5").applied(POOL)
+    ok(project.bare("workspace", "new", "prod"))
+    ok(project.bare(*APPLY))
+    before, default = project.ids(), project.read()
+    wrapped(project, kind)
+    assert "put it back" in ok(project.shim(*APPLY, *FAILING), 1).stderr
+    assert project.read() == default
+    assert_the_pool_is_updated(project.use("1.13.5"), before)  # without the wrapper
 
 
 def test_an_object_that_cannot_be_put_back_at_once_can_be_restored(on, http):

@@ -57,6 +57,18 @@ def test_a_release_without_it_is_outside_the_range(name):
     assert not table.FIXES[name].covers(binary_of(CASES[name]["fixed_on"]))
 
 
+@pytest.mark.parametrize(("version", "bare"), [("1.13.5", 2), ("1.15.5", 0)])
+def test_a_new_dependency_is_no_drift_and_a_new_output_is(on, version, bare):
+    config = 'resource "terraform_data" "a" {{}}\nresource "terraform_data" "b" {{\n{}\n}}\n'.format
+    project = on(version).applied(config("")).write(config("depends_on = [terraform_data.a]"))
+    checking = ("plan", "-refresh-only", "-detailed-exitcode")
+    ok(project.bare(*checking), bare)
+    assert ("[refresh-only-reports-false-drift]" in ok(project.shim(*checking)).stderr) == bool(
+        bare
+    )
+    ok(project.write({"more.tf": 'output "o" { value = 1 }'}).shim(*checking), 2)
+
+
 def test_the_way_round_a_deposed_object_that_is_gone(on):
     project = on("1.15.5")
     said = last_steps(project, CASES["gone-deposed-condition-crash"])(project.shim)[0].stderr

@@ -696,6 +696,7 @@ ROWS = (
         terraform=">=1.10.0,<1.15.0",
         needs=("flag:-refresh-only",),
         mend=mends.no_changes_is_0,
+        live=True,
     ),
     Fault(
         "remote-apply-stops-at-tasks",
