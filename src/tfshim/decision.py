@@ -96,10 +96,8 @@ def _waking(
 ) -> tuple[prescan.Triggers, prescan.Triggers]:
     """The triggers and the explainers. Every directory with this release can share them."""
     deciding = chosen.disable, chosen.written_for, bool(chosen.protect)
-    folder, key = (
-        chosen.cache_directory(),
-        repr((binary.product, binary.version, deciding, dormant)),
-    )
+    folder = chosen.cache_directory()
+    key = repr((binary.product, binary.version, deciding, dormant))
     if isinstance(known := cache.recall(folder, key), tuple):
         return known
     catalogue.watch_sources(inputs := cache.Inputs())

@@ -11,7 +11,7 @@ from tfshim import prescan
 from tfshim.binary import TERRAFORM, last_patch, terraform
 from tfshim.capabilities import HCL2
 from tfshim.configuration import backend
-from tfshim.fixes import EVERY_RELEASE, HINTS, Fix, covers, for_pasting, on
+from tfshim.fixes import EVERY_RELEASE, HINTS, ISSUES, Fix, covers, for_pasting, on
 from tfshim.output.result import Result
 from tfshim.process.call import Call
 from tfshim.records import NamedTuple
@@ -50,7 +50,6 @@ def _is_from_0_11(call: Call, _: re.Match[str]) -> bool:
     )
 
 
-_ISSUES = "https://github.com/hashicorp/terraform/issues/"
 _BEFORE_THE_NEW_KEY = ">=0.11,<0.11.15 or >=0.12,<0.12.31 or >=0.13,<0.13.7 or >=0.14,<0.14.11"
 _PORT = "Run `{upgrade}`, which ports the configuration."
 _OLD_SYNTAX = Hint(
@@ -66,7 +65,7 @@ _CACHE_RACE = Hint(
     "another job may be writing to the same plugin cache. Give each job its own "
     "TF_PLUGIN_CACHE_DIR, or commit .terraform.lock.hcl. Then run `{command}`.",
     "init",
-    report=_ISSUES + "31964",
+    report=ISSUES + "31964",
     id="plugin-cache-race",
 )
 ROWS = (
@@ -141,7 +140,7 @@ ROWS = (
         "unsupported checkable object kind",
         "a newer release wrote this state, and this one cannot read it; no lock is at fault. "
         "Run `tfshim pin {patched}`.",
-        report=_ISSUES + "34114",
+        report=ISSUES + "34114",
         id="checkable-kind",
     ),
     _CACHE_RACE,

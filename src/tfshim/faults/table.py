@@ -5,10 +5,20 @@ import functools
 from tfshim.binary import TERRAFORM, TOFU
 from tfshim.configuration import features
 from tfshim.faults import Fault, crashes, losses, wrong_results
-from tfshim.fixes import CRASH, KNOWN_FAULTS, LOSES_STATE, WRONG_RESULT, Call, Fix, Result, Run, on
+from tfshim.fixes import (
+    CRASH,
+    ISSUES,
+    KNOWN_FAULTS,
+    LOSES_STATE,
+    WRONG_RESULT,
+    Call,
+    Fix,
+    Result,
+    Run,
+    on,
+)
 from tfshim.guard import approval
 
-_ISSUES = "https://github.com/hashicorp/terraform/issues/"
 # These stay at the speed of a plain start, or need the terminal for themselves.
 _UNWATCHED = ("fmt", "version", "console", "login", "output", "state list", "workspace show")
 
@@ -75,7 +85,7 @@ def _fix(harm: str, row: Fault) -> Fix:
         kind=KNOWN_FAULTS,
         summary=row.summary,
         fault=row.instead,
-        report=_ISSUES + row.report if row.report.isdigit() else row.report,
+        report=ISSUES + row.report if row.report.isdigit() else row.report,
         versions={product: span for product, span in spans.items() if span is not None},
         commands=_commands(row),
         refuse=functools.partial(_refuse, row) if row.trigger else None,

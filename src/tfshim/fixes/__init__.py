@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from tfshim import load_on_first_use, shells, terragrunt
 from tfshim.binary import PRODUCT_NAMES, TERRAFORM, TOFU, Binary, later_releases
+from tfshim.capabilities import Since
 from tfshim.invocation.parse import Invocation
 from tfshim.output.result import Result as Result
 from tfshim.process.call import Call as Call, Run as Run
@@ -20,6 +21,7 @@ KINDS = ("arguments", "old scripts", "state", "refusals", "hints", "known faults
 ARGUMENTS, OLD_SCRIPTS, STATE, REFUSALS, HINTS, KNOWN_FAULTS = KINDS
 HARMS = ("loses or leaks state", "wrong result", "crash")
 LOSES_STATE, WRONG_RESULT, CRASH = HARMS
+ISSUES = "https://github.com/hashicorp/terraform/issues/"
 TESTED = {
     "live": "tested on a real release",
     "replay": "tested by replaying recordings of real releases",
@@ -112,6 +114,11 @@ def on(*commands: str, only_with: tuple[str, ...] = ()) -> dict[str, tuple[str, 
 def rewritten(call: Call, invocation: Invocation, reason: str) -> Rewrite | None:
     changed = invocation != call.invocation
     return Rewrite(call.with_invocation(invocation), reason) if changed else None
+
+
+def changed_since_the_script(call: Call, change: Since) -> bool:
+    """Whether this release has a change that the one in `written_for` had not."""
+    return call.settings.scripts_predate(change) and call.binary.has(change)
 
 
 def for_pasting(call: Call, *words: str) -> str:

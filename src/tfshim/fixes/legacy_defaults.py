@@ -6,7 +6,17 @@ backend had changed. Before 1.7 `graph` drew more than the resources.
 
 from tfshim.capabilities import ASKS_BEFORE_APPLY, MIGRATE_STATE_FLAG, SIMPLIFIED_GRAPH, Since
 from tfshim.configuration import backend
-from tfshim.fixes import EVERY_RELEASE, OLD_SCRIPTS, WRITTEN_FOR, Call, Fix, Rewrite, on, rewritten
+from tfshim.fixes import (
+    EVERY_RELEASE,
+    OLD_SCRIPTS,
+    WRITTEN_FOR,
+    Call,
+    Fix,
+    Rewrite,
+    changed_since_the_script,
+    on,
+    rewritten,
+)
 from tfshim.invocation.parse import flag
 from tfshim.state import migration, places
 
@@ -38,7 +48,7 @@ def _matters(call: Call) -> bool:
 def rewrite(call: Call) -> Rewrite | None:
     change, word, deciding = _ROWS[call.invocation.command]
     name, _, value = word.partition("=")
-    if not (call.settings.scripts_predate(change) and call.binary.has(change)):
+    if not changed_since_the_script(call, change):
         return None
     if call.invocation.only(name, *deciding) or not _matters(call):
         return None

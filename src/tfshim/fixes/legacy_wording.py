@@ -8,9 +8,19 @@ import os
 import re
 
 from tfshim import notes
-from tfshim.capabilities import HCL2, QUOTED_CONSOLE, REWORDED_EMPTY_PLAN, Since
+from tfshim.capabilities import HCL2, QUOTED_CONSOLE, REWORDED_EMPTY_PLAN
 from tfshim.configuration import syntax
-from tfshim.fixes import EVERY_RELEASE, OLD_SCRIPTS, WRITTEN_FOR, Call, Fix, Result, Run, on
+from tfshim.fixes import (
+    EVERY_RELEASE,
+    OLD_SCRIPTS,
+    WRITTEN_FOR,
+    Call,
+    Fix,
+    Result,
+    Run,
+    changed_since_the_script,
+    on,
+)
 from tfshim.output import replacing, streams
 
 ID = "legacy-wording"
@@ -20,18 +30,16 @@ _NEW_WORDS = (
 _OLD_WORDS = b"No changes. Infrastructure is up-to-date."
 
 
-def _changed(call: Call, change: Since) -> bool:
-    return call.settings.scripts_predate(change) and call.binary.has(change)
-
-
 def when(call: Call) -> bool:
     """A person at a terminal reads either form."""
     if call.invocation.enabled("-json") or os.isatty(1):
         return False
     if call.invocation.command == "console":
-        return _changed(call, QUOTED_CONSOLE) and not notes.stdin_is_a_terminal()
+        return changed_since_the_script(call, QUOTED_CONSOLE) and not notes.stdin_is_a_terminal()
     plans = call.invocation.command == "plan"
-    return _changed(call, HCL2) or (plans and _changed(call, REWORDED_EMPTY_PLAN))
+    return changed_since_the_script(call, HCL2) or (
+        plans and changed_since_the_script(call, REWORDED_EMPTY_PLAN)
+    )
 
 
 def wrap(call: Call, run: Run) -> Result:
@@ -51,7 +59,7 @@ def _reworded(call: Call, run: Run) -> Result:
         return result.with_note(
             ID, f"said that there are no changes in the words of {call.settings.written_for}"
         )
-    if _changed(call, HCL2) and b" to destroy" in result.stdout:
+    if changed_since_the_script(call, HCL2) and b" to destroy" in result.stdout:
         said = (
             "the changes above have today's layout. For 0.11's, save them with -out and `show` that"
         )

@@ -90,8 +90,7 @@ def _has_a_question(call: Call) -> bool:
     """Whether Terraform will ask before it applies, and the shim can be the one to answer."""
     if sys.platform == "win32" or call.invocation.enabled("-json"):
         return False
-    recorded = backend.recorded(call)
-    remote_runs = recorded and recorded.type in ("remote", "cloud")
+    remote_runs = backend.runs_remotely(call)
     return call.binary.visible and call.binary.has(ASKS_BEFORE_APPLY) and not remote_runs
 
 

@@ -152,8 +152,7 @@ def is_rejected(call: Call, name: str, text: str) -> bool:
 
 
 def _check_what_is_evaluated(call: Call, directory: str, texts: dict[str, str]) -> None:
-    found = backend.recorded(call)
-    if found and found.type in ("remote", "cloud") and call.invocation.command in _REMOTE_RUNS:
+    if backend.runs_remotely(call) and call.invocation.command in _REMOTE_RUNS:
         raise Inexact("a remote run would upload the working directory in its place")
     modules = [(directory, texts)]
     modules += ((folder, _texts(call, call.path(folder))) for folder in children(call))

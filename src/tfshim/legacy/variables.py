@@ -22,12 +22,11 @@ class Invalid(ValueError):
 def from_hcl(text: str) -> Values:
     """The assignments in a variable file. ValueError if it has anything else."""
     tree = syntax.parse(text)
-    members = [member for body in tree.children for member in body.children]
     if tree.has_error:
         raise ValueError("not HCL")
-    if any(member.type == "block" for member in members):
+    if syntax.members(tree, "block"):
         raise Invalid
-    pairs = (member.children for member in members if member.type == "attribute")
+    pairs = (member.children for member in syntax.members(tree, "attribute"))
     return {syntax.text_of(pair[0]): _value(pair[-1]) for pair in pairs}
 
 
@@ -42,7 +41,7 @@ def _value(node: "tree_sitter.Node") -> Value:
         inner = inner.children[0]
     if inner.type != "object":
         return syntax.text_of(node)
-    pairs = (member.children for member in inner.children if member.type == "object_elem")
+    pairs = (member.children for member in syntax.parts(inner, "object_elem"))
     return {_key(syntax.text_of(pair[0])): _value(pair[-1]) for pair in pairs}
 
 

@@ -44,7 +44,7 @@ def required_version(path: str, text: str, target: Binary) -> str:
 def legacy_forms(path: str, text: str) -> str:
     """`list()`, `map()`, quoted types and `ignore_changes = ["*"]`."""
     if path.endswith(".json"):
-        return _in_templates(text, _collections)
+        return _in_expressions(path, text, _collections)
     tree = syntax.parse(text)
     edits = _collections(tree)
     for variable in map(nodes.attributes, nodes.blocks(tree, "variable")):
@@ -65,9 +65,7 @@ def workspace_name(path: str, text: str) -> str:
         found = (steps for names, steps in nodes.references(tree) if names == ("terraform", "env"))
         return [replacing(steps[1], ".workspace") for steps in found]
 
-    if path.endswith(".json"):
-        return _in_templates(text, edits)
-    return nodes.edited(text, edits(syntax.parse(text)))
+    return _in_expressions(path, text, edits)
 
 
 def _collections(tree: Node) -> list[Edit]:
@@ -162,12 +160,14 @@ def with_real_paths(path: str, text: str, prefix: str) -> str:
 
     if "abspath" not in text and "path.cwd" not in text:
         return text
-    if path.endswith(".json"):
-        return _in_templates(text, edits)
-    return nodes.edited(text, edits(syntax.parse(text)))
+    return _in_expressions(path, text, edits)
 
 
-def _in_templates(text: str, edits: Callable[[Node], list[Edit]]) -> str:
+def _in_expressions(path: str, text: str, edits: Callable[[Node], list[Edit]]) -> str:
+    """In JSON, the expressions are those of each template."""
+    if not path.endswith(".json"):
+        return nodes.edited(text, edits(syntax.parse(text)))
+
     def change(keys: json_text.Keys, value: str) -> str:
         if not json_text.is_template(keys, value):
             return value

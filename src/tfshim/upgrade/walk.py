@@ -89,11 +89,10 @@ def check_arguments(call: Call) -> None:
 def rehearse(current: Call, target: Binary, porting: bool, progress: Progress) -> Rehearsal:
     """`current` has the release that the directory uses now, if there is one."""
     check_arguments(call := current._replace(binary=target))
-    if current.binary.version and not originals.release(call):  # no port has been written yet
+    ported_from = originals.release(call)
+    if current.binary.version and not ported_from:
         old_state.check_backend(current)
-    others = (
-        found for found in (originals.release(call), current.binary) if found and found.version
-    )
+    others = (found for found in (ported_from, current.binary) if found and found.version)
     usual = next((found for found in others if not binaries.same(found, target)), None)
     progress("Reading the states")
     reaching, workspaces, work = _read(call)
