@@ -20,8 +20,9 @@ and a line that starts with `#` is a remark.
 FAULTS = """\
 # Known faults of single releases
 
-Generated from `src/tfshim/faults/` by `make docs`. These come from the changelogs of Terraform,
-from 1.0 on, and of OpenTofu. `tfshim doctor` says which of them your configuration can trigger.
+Generated from `src/tfshim/faults/` by `make docs`. Nearly all come from the changelogs of
+Terraform, from 1.0 on, and of OpenTofu. `tfshim doctor` says which of them your configuration can
+trigger.
 
 The shim *handles* a fault where it can do so exactly, *refuses* where it sees the trigger, and
 *explains* where it knows the error. A refusal prints a code that approves it, and `disable` takes

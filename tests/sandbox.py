@@ -2,11 +2,15 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 from unittest import mock
+
+import psutil
 
 from tfshim import installer
 from tfshim.releases.search import program_name
@@ -48,16 +52,22 @@ class Sandbox:
             installer.install(paths, Settings(home=str(self.root / "installer")))
 
     def run(self, *argv, stdin=None, cwd=None, **env):
-        done = subprocess.run(
+        with subprocess.Popen(
             list(map(str, argv)),
             cwd=cwd or self.dir,
             env=self.env | env,
-            input=stdin.encode() if isinstance(stdin, str) else stdin,
-            stdin=subprocess.DEVNULL if stdin is None else None,
-            capture_output=True,
+            stdin=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             start_new_session=True,
-        )
-        done.stdout, done.stderr = (s.decode(errors="replace") for s in (done.stdout, done.stderr))
+        ) as process:
+            try:
+                printed = process.communicate(stdin.encode() if isinstance(stdin, str) else stdin)
+            except BaseException as error:  # such as the test's time limit
+                error.add_note("Still running:\n" + "\n".join(_ended(process.pid)))
+                raise
+        texts = (data.decode(errors="replace") for data in printed)
+        done = subprocess.CompletedProcess(process.args, process.returncode, *texts)
         assert "Traceback" not in done.stderr and "a bug in tfshim" not in done.stderr, done.stderr
         return done
 
@@ -132,6 +142,16 @@ class Sandbox:
     def calls(self):
         log = self.bin / "calls.jsonl"
         return [json.loads(row) for row in log.read_text().splitlines()] if log.exists() else []
+
+
+def _ended(pid):
+    """Kill a process and those that it started, and give their command lines."""
+    first, lines = psutil.Process(pid), []
+    for process in (first, *first.children(recursive=True)):
+        with suppress(psutil.Error):
+            lines.append(shlex.join(process.cmdline()))
+            process.kill()
+    return lines
 
 
 def executable(path, text):

@@ -2,7 +2,7 @@
 
 import os
 
-from tfshim import catalogue, notes
+from tfshim import ask, catalogue, notes
 from tfshim.capabilities import HCL2
 from tfshim.checkup import repairs
 from tfshim.configuration import backend, config
@@ -11,7 +11,6 @@ from tfshim.fixes import Finding, for_pasting, held_lock
 from tfshim.invocation.parse import flag
 from tfshim.output import lock_errors
 from tfshim.output.result import Result
-from tfshim.process import ask
 from tfshim.process.call import Call
 from tfshim.records import NamedTuple
 from tfshim.state import compare, damage, document, localfile, rehearsal, stores

@@ -207,6 +207,19 @@ ROWS = (
         instead="Call type() on its own.",
     ),
     Fault(
+        "consul-unlock-hang",
+        "On a busy machine, a command now and then hangs as it gives back the lock on a state in "
+        "Consul.",
+        "https://github.com/hashicorp/terraform/blob/v1.15.5/internal/backend/remote-state/consul/"
+        "client.go#L620",
+        "init, plan, apply, destroy, state pull, state push",
+        terraform=">=0.10.0",
+        tofu=">=1.6.0",
+        needs=("backend:consul",),
+        instead="Set GOMAXPROCS=1, as tfshim does for its own calls.",
+        live=True,
+    ),
+    Fault(
         "conversion-mixed-tuples-crash",
         "Terraform can crash while it looks for one type for lists and tuples of different shapes.",
         "31675",

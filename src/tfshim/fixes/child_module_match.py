@@ -2,10 +2,9 @@
 
 import re
 
-from tfshim import notes
+from tfshim import ask, notes
 from tfshim.fixes import REFUSALS, Call, Fix, on
 from tfshim.guard import approval, patterns
-from tfshim.process import ask
 
 ID = "child-module-match"
 

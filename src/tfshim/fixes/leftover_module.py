@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
-from tfshim import notes
+from tfshim import ask, notes
 from tfshim.capabilities import LEAVES_EMPTY_MODULES
 from tfshim.configuration import config
 from tfshim.errors import ShimError
@@ -13,7 +13,6 @@ from tfshim.guard import step as guard
 from tfshim.invocation.address import Address
 from tfshim.output import diagnostics
 from tfshim.output.streams import WholeLines
-from tfshim.process import ask
 from tfshim.state import document, stores, transaction
 
 ID = "leftover-module"

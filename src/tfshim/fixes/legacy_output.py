@@ -7,6 +7,7 @@ status 0.
 
 import re
 
+from tfshim.ask import ask, users_flags
 from tfshim.capabilities import HCL2, NO_OUTPUTS_IS_A_WARNING, QUOTED_OUTPUT
 from tfshim.errors import ShimError
 from tfshim.fixes import EVERY_RELEASE, OLD_SCRIPTS, WRITTEN_FOR, Call, Fix, Result, Run, on
@@ -15,7 +16,6 @@ from tfshim.legacy import outputs, values
 from tfshim.libraries import psutil
 from tfshim.output import streams
 from tfshim.process import step_outputs
-from tfshim.process.ask import ask, users_flags
 from tfshim.state import stores
 
 ID = "legacy-output"

@@ -5,6 +5,7 @@ prints the old layout. What Terraform hides as sensitive stays hidden, though 0.
 """
 
 from tfshim import notes
+from tfshim.ask import answer, early_variables
 from tfshim.capabilities import JSON_HAS_EVERY_MODULE
 from tfshim.errors import ShimError
 from tfshim.fixes import EVERY_RELEASE, OLD_SCRIPTS, WRITTEN_FOR, Call, Fix, Result, Run, on
@@ -14,7 +15,6 @@ from tfshim.invocation.parse import VARIABLE_FLAGS
 from tfshim.legacy import flat, outputs, shown, values
 from tfshim.plans import plan, planfile
 from tfshim.process import step_outputs
-from tfshim.process.ask import answer, early_variables
 from tfshim.state import stores
 
 ID = "legacy-show"

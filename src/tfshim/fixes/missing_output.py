@@ -1,9 +1,8 @@
 """On a state without outputs, `output NAME` exits 0, with a warning or nothing as the value."""
 
-from tfshim import notes
+from tfshim import ask, notes
 from tfshim.fixes import EVERY_RELEASE, HINTS, Call, Fix, Result, Run, on
 from tfshim.output import replacing
-from tfshim.process import ask
 
 ID = "missing-output"
 

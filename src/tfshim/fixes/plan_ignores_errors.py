@@ -5,10 +5,9 @@
 
 import os
 
-from tfshim import cache
+from tfshim import ask, cache
 from tfshim.errors import Refusal
 from tfshim.fixes import REFUSALS, Call, Fix, Result, Run, on
-from tfshim.process import ask
 
 ID = "plan-ignores-errors"
 

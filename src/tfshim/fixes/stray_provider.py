@@ -5,11 +5,10 @@ That is the usual end of a provider's move to another namespace, or of a visit t
 
 import re
 
-from tfshim import prescan
+from tfshim import ask, prescan
 from tfshim.binary import TERRAFORM
 from tfshim.fixes import EVERY_RELEASE, HINTS, Call, Fix, Result, flat_plugin_dir, for_pasting, on
 from tfshim.output import diagnostics
-from tfshim.process import ask
 
 _MISSING = (
     r"Failed to (query available|install|instantiate|resolve) provider|Missing required provider"

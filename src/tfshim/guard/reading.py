@@ -2,7 +2,7 @@
 
 import os
 
-from tfshim import cache, files
+from tfshim import ask, cache, files
 from tfshim.binary import terraform
 from tfshim.capabilities import EXPLAINS_EVERY_DELETION, HCL2, PLANS_TELL_THEIR_MODE
 from tfshim.errors import ShimError
@@ -14,7 +14,6 @@ from tfshim.libraries import msgspec
 from tfshim.output import plan_text
 from tfshim.output.plan_text import PlannedChange, PlanText
 from tfshim.plans import plan, planfile
-from tfshim.process import ask
 from tfshim.process.call import Call
 from tfshim.records import NamedTuple
 from tfshim.state import compare, stores

@@ -9,11 +9,11 @@ import re
 from contextlib import suppress
 
 from tfshim import files, prescan
+from tfshim.ask import ask
 from tfshim.configuration import backend, config
 from tfshim.errors import ShimError
 from tfshim.legacy import copies, listings, relocation
 from tfshim.libraries import json, zipfile, zlib
-from tfshim.process.ask import ask
 from tfshim.process.call import Borrowed, Call
 
 RECORD_FORMAT = 1

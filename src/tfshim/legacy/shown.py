@@ -4,6 +4,7 @@ import functools
 from collections.abc import Iterator
 from typing import Any
 
+from tfshim.ask import answer
 from tfshim.capabilities import (
     PLAN_JSON_MARKS_EVERY_SECRET,
     SENSITIVE_VARIABLES,
@@ -14,7 +15,6 @@ from tfshim.errors import ShimError
 from tfshim.invocation import address
 from tfshim.invocation.address import Address
 from tfshim.legacy import flat, values
-from tfshim.process.ask import answer
 from tfshim.process.call import Call
 
 Json = dict[str, Any]

@@ -4,11 +4,11 @@ from typing import Any
 
 import msgspec
 
+from tfshim.ask import answer, early_variables
 from tfshim.capabilities import SHOWS_PLANS_OF_ANY_STATE
 from tfshim.errors import ShimError
 from tfshim.invocation import address
 from tfshim.plans import planfile
-from tfshim.process.ask import answer, early_variables
 from tfshim.process.call import Call
 
 _NULL = msgspec.Raw(b"null")

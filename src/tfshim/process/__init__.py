@@ -1,4 +1,4 @@
-"""Running the real binary: in front of the user, or unseen for the shim's own ends."""
+"""Running the real binary in front of the user: its streams, its prompts and its signals."""
 
 from tfshim import load_on_first_use
 

@@ -8,13 +8,13 @@ from contextlib import suppress
 from typing import Any
 
 from tfshim import files, scratch
+from tfshim.ask import ask, failure
 from tfshim.capabilities import HEARS_INTERRUPTS_ITSELF, VARIABLES_IN_BACKEND
 from tfshim.configuration import backend, config, syntax
 from tfshim.configuration.backend import Backend
 from tfshim.errors import ShimError
 from tfshim.files import read_text
 from tfshim.invocation.parse import VARIABLE_FLAGS, Flag, Invocation
-from tfshim.process.ask import ask, failure
 from tfshim.process.call import Call
 from tfshim.records import NamedTuple
 from tfshim.state import compare, places, stores

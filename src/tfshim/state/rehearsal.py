@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Iterable
 
 from tfshim import files, scratch
+from tfshim.ask import ask, failure
 from tfshim.configuration import backend
 from tfshim.errors import ShimError
 from tfshim.invocation.address import Address
@@ -14,7 +15,6 @@ from tfshim.output import plan_text
 from tfshim.output.result import Result
 from tfshim.plans import plan, planfile
 from tfshim.plans.plan import ResourceChange
-from tfshim.process.ask import ask, failure
 from tfshim.process.call import Call
 from tfshim.state import document, stores
 from tfshim.state.document import State

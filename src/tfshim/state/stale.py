@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tfshim import notes, scratch, shells
+from tfshim.ask import answer, ask, early_variables, users_flags
 from tfshim.capabilities import NO_DIRECTORY_OPERAND, UPGRADES_WITHOUT_REFRESH
 from tfshim.errors import ShimError
 from tfshim.invocation import address
@@ -17,7 +18,6 @@ from tfshim.invocation.address import Address
 from tfshim.invocation.parse import LOCK_FLAGS, VARIABLE_FLAGS, flag
 from tfshim.output.result import Result
 from tfshim.plans import planfile
-from tfshim.process.ask import answer, ask, early_variables, users_flags
 from tfshim.process.call import Call, Run
 from tfshim.state import document, stores, transaction
 from tfshim.state.document import Instance, State

@@ -3,6 +3,7 @@
 import os
 import re
 
+from tfshim.ask import ask, early_variables, failure, users_flags
 from tfshim.binary import TOFU
 from tfshim.capabilities import (
     HCL2,
@@ -13,7 +14,6 @@ from tfshim.capabilities import (
 from tfshim.configuration import backend, config
 from tfshim.errors import ShimError
 from tfshim.output import diagnostics, lock_errors
-from tfshim.process.ask import ask, early_variables, failure, users_flags
 from tfshim.process.call import Call
 from tfshim.records import NamedTuple
 from tfshim.state import compare, document, localfile

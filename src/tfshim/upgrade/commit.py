@@ -4,10 +4,10 @@ import json
 import os
 
 from tfshim import files, notes, prescan, scratch
+from tfshim.ask import ask, early_variables, failure
 from tfshim.configuration import backend
 from tfshim.errors import ShimError
 from tfshim.guard import approval
-from tfshim.process.ask import ask, early_variables, failure
 from tfshim.state import compare, history, localfile, operation
 from tfshim.state.transaction import Step
 from tfshim.upgrade import old_state, originals, plugins, port

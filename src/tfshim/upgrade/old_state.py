@@ -6,12 +6,12 @@ import os
 from collections.abc import Callable
 
 from tfshim import files, notes, scratch
+from tfshim.ask import ask
 from tfshim.binary import TERRAFORM, TOFU, Binary, last_without, terraform
 from tfshim.capabilities import HCL2, PROVIDER_SOURCES, READS_NEWER_STATE
 from tfshim.configuration import backend
 from tfshim.errors import ShimError
 from tfshim.invocation.parse import LOCK_FLAGS
-from tfshim.process.ask import ask
 from tfshim.process.call import Call
 from tfshim.records import NamedTuple
 from tfshim.state import compare, migration, operation, stores, transaction

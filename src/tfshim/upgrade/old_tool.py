@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from tfshim import cache, files, scratch
+from tfshim.ask import ask
 from tfshim.binary import TERRAFORM, last_without, terraform
 from tfshim.capabilities import HCL2, PROVIDER_SOURCES
 from tfshim.configuration import config, syntax
-from tfshim.process.ask import ask
 from tfshim.process.call import Call
 from tfshim.releases import constraints
 from tfshim.state import migration

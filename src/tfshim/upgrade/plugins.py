@@ -6,11 +6,11 @@ import shutil
 from contextlib import suppress
 
 from tfshim import cache, files
+from tfshim.ask import ask
 from tfshim.capabilities import LOCK_FILE, PROVIDER_SOURCES
 from tfshim.errors import ShimError
 from tfshim.invocation.parse import parse
 from tfshim.libraries import json
-from tfshim.process.ask import ask
 from tfshim.process.call import Call
 
 

@@ -6,6 +6,7 @@ import re
 from contextlib import suppress
 
 from tfshim import cache, files, scratch
+from tfshim.ask import ask, early_variables
 from tfshim.capabilities import HCL2
 from tfshim.configuration import backend, config
 from tfshim.errors import ShimError
@@ -14,7 +15,6 @@ from tfshim.output import plan_text
 from tfshim.output.result import Result
 from tfshim.plans import plan
 from tfshim.prescan import LOCK_FILE
-from tfshim.process.ask import ask, early_variables
 from tfshim.process.call import Call
 from tfshim.records import NamedTuple
 from tfshim.state import document, localfile, migration, rehearsal

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from tfshim import handover, prescan, spawn
 from tfshim.capabilities import CHDIR, VARIABLES_FOR_EVERY_COMMAND
+from tfshim.configuration import backend
 from tfshim.errors import ShimError
 from tfshim.invocation.parse import VARIABLE_FLAGS, Invocation
 from tfshim.libraries import subprocess
@@ -15,6 +16,10 @@ from tfshim.output import result
 from tfshim.output.result import Result
 from tfshim.process import interrupts, pipes
 from tfshim.process.call import Call
+
+# Terraform can deadlock as it gives back a consul lock, if the goroutine that watches the lock has
+# not started yet. On one thread that goroutine always starts first.
+_ONE_THREAD = {"GOMAXPROCS": "1"}
 
 
 def users_flags(call: Call, *names: str) -> list[str]:
@@ -39,6 +44,8 @@ def ask(call: Call, *words: str, stdin: bytes = b"") -> Result:
     moved = bool(call.invocation.chdir) and not call.binary.has(CHDIR)
     args, replaced = call.split_off_inherited([*(() if moved else call.invocation.options), *words])
     changes = {**dict(call.variables), **handover.QUIET, **replaced}
+    if _is_on_consul(call):
+        changes |= _ONE_THREAD
     environ = call.binary.environment(handover.environment(changes), args)
     started: list[subprocess.Popen[bytes]] = []
 
@@ -57,6 +64,14 @@ def ask(call: Call, *words: str, stdin: bytes = b"") -> Result:
     # `terraform | cat` exits 0 whatever happened.
     failed = call.binary.wrapper and (ended.errors or re.match("Error|Failed", ended.complaint))
     return ended._replace(status=ended.status or int(bool(failed)))
+
+
+def _is_on_consul(call: Call) -> bool:
+    try:
+        found = backend.recorded(call)
+    except ShimError:  # Terraform will say so, if the command needs the backend
+        return False
+    return bool(found and found.type == "consul")
 
 
 def answer(call: Call, *words: str, stdin: bytes = b"") -> bytes:
