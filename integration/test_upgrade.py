@@ -158,6 +158,16 @@ def test_between_current_releases_only_the_pin_and_the_stamp_change(tmp_path):
     assert stack.read() == before
 
 
+def test_a_remote_state_of_a_current_release_needs_no_undo(tmp_path, http):
+    stack = OldStack(tmp_path, "1.5.7").installed()
+    stack.applied(http.block() + 'resource "terraform_data" "a" {}\n')
+    ok(stack.upgrade(NEW, *ALL))
+    assert http.state["terraform_version"] == NEW
+    said = ok(stack.tfshim("undo")).stdout
+    assert said.startswith("Nothing was changed") and "the pin are still" in said
+    stack.init("-reconfigure").assert_clean()
+
+
 def test_a_second_backend_in_the_same_directory_follows(tmp_path, http):
     config = 'terraform {\n  backend "http" {}\n}\nresource "null_resource" "a" {}\n'
     stack = OldStack(tmp_path, "0.12.31").installed()

@@ -15,13 +15,19 @@ def decode(data: bytes) -> str:
 
 
 def read_text(path: str, limit: int = MAX_TEXT_BYTES, descriptor: int | None = None) -> str:
-    """With a `descriptor`, the path is only its name."""
+    return read_both(path, limit, descriptor)[1]
+
+
+def read_both(
+    path: str, limit: int = MAX_TEXT_BYTES, descriptor: int | None = None
+) -> tuple[bytes, str]:
+    """A text file's bytes and its text. With a `descriptor`, the path is only its name."""
     try:
         with open(path if descriptor is None else os.dup(descriptor), "rb") as file:
             data = file.read(limit + 1)
         if len(data) > limit:
             raise ShimError(f"{path} is over the limit of {limit:,} bytes. Is it the right file?")
-        return decode(data)
+        return data, decode(data)
     except OSError as error:
         raise ShimError(f"cannot read {path}: {error.strerror}. Check the file.") from None
     except UnicodeDecodeError:

@@ -243,6 +243,15 @@ def test_an_unconstrained_provider_keeps_its_installed_major_version(tmp_path):
     assert found["versions.tf"] == SETTINGS(ENTRY) and "version" not in found["m/versions.tf"]
 
 
+@pytest.mark.parametrize(
+    ("name", "is_override"),
+    [("override.tf", True), ("my_override.tf", True), ("my-override.tf", False)],
+)
+def test_an_override_file_is_not_edited(tmp_path, name, is_override):
+    files = {"a.tf": AWS, name: SETTINGS('    aws = "~> 2.1"\n')}
+    assert (completed(tmp_path, files)[name] == files[name]) is is_override
+
+
 def test_a_source_comes_only_from_evidence(tmp_path):
     dice = 'resource "dice_roll" "r" {}\n'
     assert completed(tmp_path, {"a.tf": dice}) == {"a.tf": dice}

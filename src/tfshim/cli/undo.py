@@ -25,9 +25,8 @@ class Undo(WritingCommand):
             )
             approval.demand(call, "undo", reason, [record.id, record.writes[0].place])
         steps = undo.undo(call, record, lambda directory: self.call_in(directory, terraform_args))
-        print(
-            f"Undid {record.id} ({record.action})." if steps else f"{record.id} is undone already."
-        )
+        idle = f"Nothing was changed: the state holds what it held before {record.id}."
+        print(f"Undid {record.id} ({record.action})." if steps else idle)
         for done in steps:
             print(f"In {done.where}:")
             old, new = compare.contents(done.before.state), compare.contents(done.after)
@@ -39,7 +38,7 @@ class Undo(WritingCommand):
                 print(f"  {verb:<9}{name}")
         if record.action == "init":
             print("The directory still uses the new backend. Switch with `init -reconfigure`.")
-        if record.action == history.UPGRADE and steps:
+        if record.action == history.UPGRADE:
             print(
                 "The files and the pin are still the new release's. Take them back from version "
                 f"control, or from {originals.FOLDER} in Terraform's data directory, and run "

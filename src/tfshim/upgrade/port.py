@@ -73,9 +73,7 @@ def read(
     stack = Stack([call.directory], {}, {})
 
     def take(path: str) -> None:
-        stack.texts[path] = files.read_text(path)
-        with open(path, "rb") as file:
-            stack.found[path] = file.read()
+        stack.found[path], stack.texts[path] = files.read_both(path)
 
     for folder in stack.folders:
         for path in own_files(call, folder):

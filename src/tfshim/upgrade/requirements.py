@@ -2,11 +2,10 @@
 
 import json
 import os
-import re
 from collections import defaultdict
 from contextlib import suppress
 
-from tfshim.configuration import syntax
+from tfshim.configuration import config, syntax
 from tfshim.configuration.syntax import Edit, text_of
 from tfshim.upgrade import nodes, providers
 from tfshim.upgrade.nodes import Node, Spot, Texts
@@ -103,7 +102,7 @@ def _completed(texts: Texts, folder: str, known: dict[str, str], kept: dict[str,
     own = {
         path: text
         for path, text in nodes.in_folder(texts, folder).items()
-        if not (os.path.islink(path) or re.search(r"(\b|_)override\.\w+$", path))
+        if not (os.path.islink(path) or config.is_override(os.path.basename(path)))
     }
     settings = nodes.spots(own, folder, "terraform")
     lists = [Spot(s.path, b) for s in settings for b in nodes.blocks(s.node, "required_providers")]
