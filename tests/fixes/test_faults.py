@@ -1,5 +1,6 @@
 """The rows of known faults. Real releases bring them about in integration/test_known_faults.py."""
 
+import json
 import re
 import tomllib
 from pathlib import Path
@@ -8,7 +9,7 @@ import pytest
 from packaging.specifiers import SpecifierSet
 
 from tests.builders import state_of
-from tests.fixes.helpers import NEW, SCHEMA, STATE, TOFU, ran
+from tests.fixes.helpers import NEW, RECORD, SCHEMA, STATE, TOFU, plan_of, ran
 from tfshim import catalogue
 from tfshim.configuration.features import Features
 from tfshim.errors import Refusal
@@ -102,6 +103,7 @@ YAML = 'locals {\n  a = yamldecode(file("a.yaml"))\n}\n'
 IGNORING = 'resource "t" "a" {\n  lifecycle {\n    ignore_changes = all\n  }\n}\n'
 MOVED = CALL + "moved {\n  from = module.old\n  to = module.m\n}\n"
 ENCRYPTION = "terraform {\nencryption {\nstate {\nenforced = true\nmethod = method.%s.a\n}\n}\n}\n"
+CLOUD = {"main.tf": "terraform {\n  cloud {}\n}\n", RECORD: {"backend": {"type": "cloud"}}}
 
 
 def holding(*addresses):
@@ -154,6 +156,10 @@ TRIGGERS = {
         *("0.13.7", "apply", {"main.tf": 'resource "t" "a" {}\n', "override.tf": IGNORING}),
         [{"main.tf": IGNORING}],
     ),
+    "first-cloud-plan-twice": (
+        *("1.3.9", "apply p", CLOUD | {"p": plan_of(state_of(lineage=""))} | holding("t.a")),
+        [holding(), {"p": plan_of(state_of("t.a"))}, {"main.tf": CONFIG}],
+    ),
     "tests-tfvars-used-everywhere": (
         *("tofu-1.8.2", "apply", {"tests/terraform.tfvars": ""}),
         [{"tests/terraform.tfvars": None, "terraform.tfvars": "", "tests/own.tfvars": ""}],
@@ -169,7 +175,8 @@ def refused(case, name, changes):
     version, line, files, _ = TRIGGERS[name]
     present = {name: text for name, text in (files | changes).items() if text is not None}
     # With no plan to be had, a trigger goes by the files and the state.
-    own = case(version, line, present, SCHEMA | {"plan": {"exit": 1}})
+    pulled = {"state pull": {"stdout": json.dumps(present.get(STATE))}}
+    own = case(version, line, present, SCHEMA | pulled | {"plan": {"exit": 1}})
     try:
         next(fix for fix in own.fixes if fix.id == name).refuse(own.call)
     except Refusal:

@@ -93,6 +93,17 @@ ROWS = (
         live=True,
     ),
     Fault(
+        "first-cloud-plan-twice",
+        "With a `cloud` block, a workspace's first saved plan can be applied again. That creates "
+        "everything a second time, and forgets what exists.",
+        "24078",
+        "apply",
+        terraform=">=1.3.8,<1.4.0",
+        needs=("backend:cloud",),
+        instead="Plan again.",
+        trigger=triggers.first_plan_over_a_state,
+    ),
+    Fault(
         "function-errors-print-secrets",
         "An error from a function such as lookup or base64decode can quote a sensitive argument.",
         "30067",

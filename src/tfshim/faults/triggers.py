@@ -9,6 +9,7 @@ from tfshim import cache, files, notes
 from tfshim.configuration import config, syntax
 from tfshim.configuration.syntax import Block
 from tfshim.errors import ShimError
+from tfshim.fixes import first_plan_twice
 from tfshim.guard import patterns
 from tfshim.invocation import address
 from tfshim.invocation.address import Address, Step
@@ -268,6 +269,11 @@ def enforced_without_encryption(call: Call) -> str:
         s.get("enforced") == "true" and ".unencrypted." in s.get("method", "") for s in sources
     )
     return "the `state` block of the encryption" * found
+
+
+def first_plan_over_a_state(call: Call) -> str:
+    appeared = call.saved_plan and first_plan_twice.state_since(call)
+    return "the plan is from before there was a state" if appeared else ""
 
 
 def empty_workspace_name(call: Call) -> str:

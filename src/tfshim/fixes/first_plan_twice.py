@@ -11,16 +11,21 @@ from tfshim.state import compare, stores
 ID = "first-plan-twice"
 
 
-def refuse(call: Call) -> None:
+def state_since(call: Call) -> str:
+    """The identity of the state, if it has appeared since the saved plan was made."""
     if not planfile.is_first(call.saved_plan):
-        return
+        return ""
     state = stores.source(call).read().state
-    if any(state.objects()):
+    return compare.identity(state) if any(state.objects()) else ""
+
+
+def refuse(call: Call) -> None:
+    if identity := state_since(call):
         reason = (
             "this plan was made when there was no state, and there is one now. Applying it "
             "would create everything again and forget what exists. Plan again."
         )
-        approval.demand(call, ID, reason, [compare.identity(state)])
+        approval.demand(call, ID, reason, [identity])
 
 
 FIX = Fix(
