@@ -20,7 +20,12 @@ def test_mended(case, arrived, meant, names):
 
 @pytest.mark.parametrize(
     ("arrived", "meant"),
-    [('known="a b"', "known=a b"), ('known = "a\\"b"', 'known=a"b'), (" known =a", "known=a")],
+    [
+        ('known="a b"', "known=a b"),
+        ('known = "a\\"b"', 'known=a"b'),
+        (" known =a", "known=a"),
+        ('known="${f("\\t")}\\t$${x} %{y} %%{z}"', 'known=${f("\\t")}\t$${x} %{y} %%{z}'),
+    ],
 )
 def test_read_as_a_line_of_a_file(case, arrived, meant):
     read = case(NEW, f"plan│-var│{arrived}", FILES, TFSHIM_WRITTEN_FOR="0.11")
@@ -37,6 +42,8 @@ def test_a_variable_file_in_the_home_directory(case, here):
     [
         (NEW, "0.11", "plan -var known=1", FILES),
         (NEW, "0.11", 'plan -var known=a"b"', FILES),
+        (NEW, "0.11", 'plan -var known="a"b"', FILES),
+        (NEW, "0.11", 'plan -var known="${a"', FILES),
         (NEW, "0.11", 'plan -var any="a"', {"main.tf": 'variable "any" {\n  type = any\n}\n'}),
         (NEW, "0.12", 'plan -var known="a"', FILES),
         (NEW, "0.11", "plan -var no-value", FILES),

@@ -5,11 +5,22 @@ part of the value, and it expanded the `~` in `-var-file=~/name`.
 """
 
 import os
+import re
 
 from tfshim import notes
 from tfshim.configuration import config, syntax
 from tfshim.fixes import EVERY_RELEASE, OLD_SCRIPTS, WRITTEN_FOR, Call, Fix, Rewrite, on, rewritten
 from tfshim.invocation.parse import VARIABLE_FLAGS
+
+
+def _as_0_11_read_it(text: str) -> str | None:
+    """The value of a quoted string. What stood in `${…}` stayed as it was, and `%{` was text."""
+    if not (quoted := re.fullmatch(r'(?s)"(.*)"', text)):
+        return None
+    pieces = re.split(r"(\$\{(?:[^{}]|\{[^{}]*+\})*+\})", quoted[1])
+    plain = (syntax.plain_text('"' + piece.replace("%{", "%%{") + '"') for piece in pieces[::2])
+    pieces[::2] = plain
+    return None if None in pieces else "".join(pieces)
 
 
 def rewrite(call: Call) -> Rewrite | None:
@@ -27,7 +38,7 @@ def rewrite(call: Call) -> Rewrite | None:
             # With any other type Terraform itself reads the value as HCL.
             kind = block.attributes.get("type")
             literal = not kind or (kind.text or kind.source) in ("string", "number", "bool")
-            bare = syntax.plain_text(text.strip()) if literal else None
+            bare = _as_0_11_read_it(text.strip()) if literal else None
             new = f"{name}={text if bare is None else bare}"
         elif given.name == "-var-file" and value.startswith("~/"):
             name, new = given.name, os.path.expanduser(value)
