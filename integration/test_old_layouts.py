@@ -73,8 +73,8 @@ FILES = {
     "a.tfvars": 'tags = {\n  a = "1"\n  "k:8" = "x y"\n}\nunused = "x"\n',
     "b.tfvars.json": {"tags": {"a": "2", "b": "é"}},
 }
-FLAGS = '-var-file=a.tfvars│-var-file│b.tfvars.json│-var│tags={c="3"}│-var│name = "db"'
-FLAGS += '│-var│zones=["x", "x"]'
+FLAGS = '-var-file=a.tfvars│-var-file│b.tfvars.json│-var│tags={c="3"}'
+FLAGS += '│-var│name = "db ${f("x")}\\t$${y} %{z}"│-var│zones=["x", "x"]'
 JOB = [
     "show",
     "output -json",
@@ -263,6 +263,31 @@ def test_a_flat_plugin_with_no_source_gets_none_made_up(on):
     )
     assert "Add its `source`" in ok(project.shim("init", "-plugin-dir=p"), 1).stderr
     assert not list(project.dir.glob(".terraform/**/*acme*"))
+
+
+@pytest.mark.parametrize("backend", ["s3"], indirect=True)
+@pytest.mark.parametrize("version", [NEW, TOFU])
+def test_the_s3_backends_old_settings(on, backend, version):
+    def pipeline(**env):
+        """Its apply succeeds only if a second run cannot get the lock meanwhile."""
+        project = on(version)
+        _, body, settings = backend(project)
+        body += f'\nlock_table = "{settings.pop("dynamodb_table")}"\nrole_arn = "{role}"'
+        rival = f'provisioner "local-exec" {{\ncommand = "! {project.bare_path} plan"\n}}'
+        project.write(f'resource "null_resource" "a" {{\n{rival}\n}}\n')
+        project.write({"backend.tf": f'terraform {{\nbackend "s3" {{\n{body}\n}}\n}}\n'})
+        init = ["init", *(f"-backend-config={name}={value}" for name, value in settings.items())]
+        said = [notes(ok(project.shim(*init, **env))) for _ in ("first", "again")]
+        return project, said[1], project.shim("apply", "-auto-approve", **env).returncode
+
+    role = "arn:aws:iam::123456789012:role/state"
+    _, (said,), status = pipeline()
+    assert status == 1 and "does not know lock_table" in said
+    project, (said,), status = pipeline(**OLD)
+    assert status == 0 and "passed them as dynamodb_table" in said
+    used = project.state(".terraform/terraform.tfstate")["backend"]["config"]
+    assert (used["assume_role"] or used)["role_arn"] == role
+    project.assert_clean()
 
 
 def test_the_first_output_after_an_apply_starts_its_line(on):

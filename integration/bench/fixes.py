@@ -27,6 +27,7 @@ PLAN, OTHER_LOCKS = plan_of(state_of()), "different set of external dependency s
 NO_PLUGIN = fails("x\n\nprovider h/hashicorp/null was not found in any of the search locations")
 ONLY_OUTPUTS = "echo; echo 'Changes to Outputs:'; exit 2"
 MAP = 'variable "m" {\n  default = { d = 0 }\n}\n'
+S3 = 'terraform {\n  backend "s3" {}\n}\n'
 OLD, OFF = {"TFSHIM_WRITTEN_FOR": "0.11"}, {"TFSHIM_GUARD": "off"}
 # Fix -> release, arguments, what the binary does, and the environment.
 SCENARIOS = {
@@ -38,6 +39,7 @@ SCENARIOS = {
         {},
     ),
     "backend-record": ("1.15.5", "taint -state=r t.a", {"r": '{"backend": {}}'}, {}),
+    "backend-settings": ("1.15.5", "init -backend-config=lock_table=t", {"s3.tf": S3}, {}),
     "cancelled-apply": ("0.13.7", "destroy", {}, {}),
     "checkable-kind": ("1.3.9", "plan", {"plan": fails("unsupported checkable object kind")}, {}),
     "child-module-match": ("0.11.14", "state rm t.r0", {"state": "echo module.m.t.r0"}, {}),

@@ -52,6 +52,8 @@ TAINT_KNOWS_WORKSPACES = Since("0.14")  # command/taint.go
 READS_NEWER_STATE = Since("0.14")  # states/statefile/read.go
 UPGRADES_WITHOUT_REFRESH = Since("1.0")  # internal/terraform/node_resource_plan_instance.go
 SHOWS_PLANS_OF_ANY_STATE = Since("1.1")  # internal/command/show.go
+NO_S3_LOCK_TABLE = Since("0.13")  # backend/remote-state/s3/backend.go
+S3_ROLE_IS_NESTED = Since("1.10", tofu=None)  # internal/backend/remote-state/s3/backend.go
 
 # What scripts read.
 NO_OUTPUTS_IS_A_WARNING = Since("0.12.14")  # command/output.go

@@ -20,7 +20,8 @@ REWRITES = (
     # What a command does by default depends on its operands.
     *("legacy-defaults", "replace-race"),
     # Last those that open the files that the command line names. Encodings come before contents.
-    *("file-encoding", "saved-plan-state", "saved-plan-vars", "legacy-maps", "force-copy"),
+    *("file-encoding", "saved-plan-state", "saved-plan-vars", "legacy-maps"),
+    *("backend-settings", "force-copy"),
 )
 # From the outside in. The backup stands outside them all, and the guard inside them all.
 WRAPPERS = (

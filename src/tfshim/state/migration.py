@@ -55,12 +55,20 @@ def intended(call: Call) -> Backend | None:
             (parsed,), _ = syntax.read_hcl(block.source)
             nested = {inner.kind: _constants(inner) for inner in parsed.blocks}
             settings = _constants(parsed) | nested
-        for given in call.repeatable().invocation.values("-backend-config"):
-            name, equals, text = given.partition("=")
-            settings |= {name: text} if equals else syntax.constants(read_text(call.path(name)))
-    except (ValueError, RecursionError, ShimError):
+        for value in call.repeatable().invocation.values("-backend-config"):
+            settings |= given(call, value)
+    except (ValueError, TypeError, RecursionError, ShimError):
         return None
     return Backend(block.labels[0] if block.labels else block.kind, settings)
+
+
+def given(call: Call, value: str) -> dict[str, object]:
+    """The settings in one -backend-config, which has a pair or names a file."""
+    name, equals, text = value.partition("=")
+    if equals:
+        return {name: text}
+    text = read_text(call.path(name))
+    return dict(json.loads(text)) if name.endswith(".json") else syntax.constants(text)
 
 
 def _constants(block: syntax.Block) -> dict[str, object]:
@@ -145,8 +153,8 @@ def _initialised(call: Call) -> Call:
     def absolute(flag: Flag, value: str) -> str:
         return call.path(value) if flag.name != "-var" and value and "=" not in value else value
 
-    given = call.repeatable().invocation.only("-backend-config", *VARIABLE_FLAGS)
-    return attached(call, texts, Invocation(flags=given).with_values(absolute).flags)
+    flags = call.repeatable().invocation.only("-backend-config", *VARIABLE_FLAGS)
+    return attached(call, texts, Invocation(flags=flags).with_values(absolute).flags)
 
 
 def in_private(call: Call, folder: str, command: str, flags: tuple[Flag, ...] = ()) -> Call:
