@@ -1,10 +1,15 @@
 import itertools
+import os
 
 import pytest
 
 from integration import servers
 from integration.http_backend import HttpBackend
 from integration.project import Project
+
+# On a busy machine Terraform now and then deadlocks: between two prompts, and as it unlocks a state
+# in consul. Neither can happen on one thread.
+os.environ.setdefault("GOMAXPROCS", "1")
 
 
 @pytest.fixture

@@ -86,12 +86,7 @@ def consul():
     argv += [f"-hcl=disable_update_check=true {ports} connect{{enabled=false}}"]
     with _serving(argv, f"http://127.0.0.1:{http}/v1/health/node/test"):
         settings = {"address": f"127.0.0.1:{http}", "scheme": "http", "access_token": SECRET}
-        yield lambda project: _consul_settings(project, settings)
-
-
-def _consul_settings(project, settings):
-    project.env["GOMAXPROCS"] = "1"  # or the tests' bare calls could meet `consul-unlock-hang`
-    return "consul", "", settings | {"path": f"tf/{uuid.uuid4().hex}"}
+        yield lambda _: ("consul", "", settings | {"path": f"tf/{uuid.uuid4().hex}"})
 
 
 def connect(project, backend):

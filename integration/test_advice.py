@@ -123,7 +123,7 @@ def test_the_s3_backends_role_arn(on, backend):
 @pytest.mark.parametrize("backend", ["s3"], indirect=True)
 def test_a_held_lock_on_s3(on, backend):
     project = servers.connect(on("1.15.5").write(ONE), backend)
-    kill = 'provisioner "local-exec" { command = "kill -9 $PPID" }'
+    kill = 'provisioner "local-exec" { command = "kill -9 0" }'  # with its providers
     dying = f'resource "null_resource" "b" {{\n  {kill}\n}}'
     ok(project.write(dying).bare("apply", "-auto-approve"), -9)
     (said,) = notes(ok(project.write("").shim("plan"), 1))

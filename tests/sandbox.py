@@ -26,6 +26,7 @@ OFFLINE = {
     "POWERSHELL_UPDATECHECK": "Off",
     "TFSHIM_AUTO_INSTALL": "false",
 }
+INHERITED = ("SYSTEMROOT", "WINEPREFIX", "GOMAXPROCS")
 # Terraform's question, for the scripts of `Sandbox.compiled`.
 ASK = r"printf '\nDo you want to perform these actions?\n\n  Enter a value: '; read -r answer; echo"
 ASK += '; [ "$answer" = yes ] || exit 1'
@@ -41,8 +42,7 @@ class Sandbox:
         ]
         for folder in folders:
             folder.mkdir(parents=True)
-        system = {n: os.environ[n] for n in ("SYSTEMROOT", "WINEPREFIX") if n in os.environ}
-        self.env = OFFLINE | system
+        self.env = OFFLINE | {name: os.environ[name] for name in INHERITED if name in os.environ}
         self.env |= dict.fromkeys(("HOME", "USERPROFILE"), str(self.home))
         self.env |= {"TMPDIR": str(self.tmp), "LANG": "C.UTF-8"}
         self.env["TFSHIM_HOME"] = str(self.home / "tfshim")
