@@ -151,7 +151,7 @@ def decode(data: bytes, origin: str = "the state") -> State:
         raise _invalid(origin) from None
 
 
-class _Entry(msgspec.Struct):
+class _Entry(msgspec.Struct, forbid_unknown_fields=True):
     mode: str
     type: str
     name: str
@@ -164,12 +164,15 @@ class _Entry(msgspec.Struct):
 def _resources(texts: list[Raw]) -> list[tuple[Resource, Raw]]:
     """A command reads a state before and after a small change, and most of the text is the same."""
     global _latest
-    earlier, entries, members = _latest, _decoder(_Entry).decode, _decoder(Fields).decode
+    earlier, entries = _latest, _decoder(_Entry).decode
     keys, read, _latest = _decoder(int | str | None).decode, [], {}
     for text in texts:
         pair = earlier.get(checksum := hash(bytes(text)))
         if not pair or pair[1] != text:
-            entry, fields = entries(text), members(text)
+            try:
+                entry, rest = entries(text), {}
+            except msgspec.ValidationError:
+                entry, rest = _with_unknown_fields(text)
             if not (entry.mode and entry.type and entry.name):
                 raise ValueError("a resource without an address")
             place = Address(_module(entry.module), entry.mode, entry.type, entry.name)
@@ -177,11 +180,16 @@ def _resources(texts: list[Raw]) -> list[tuple[Resource, Raw]]:
                 Instance(keys(item["index_key"]) if "index_key" in item else None, item)
                 for item in entry.instances or ()
             ]
-            rest = {n: v for n, v in fields.items() if n not in _KNOWN}
             pair = Resource(place, entry.provider, entry.each, tuple(instances), rest), text
         read.append(pair)
         _latest[checksum] = pair
     return read
+
+
+def _with_unknown_fields(text: Raw) -> tuple[_Entry, Fields]:
+    fields = _decoder(Fields).decode(text)
+    known = {name: fields.pop(name) for name in _KNOWN.intersection(fields)}
+    return _decoder(_Entry).decode(raw(known)), fields
 
 
 @functools.lru_cache(maxsize=4096)

@@ -22,8 +22,11 @@ class Locked(ShimError):
 
 def waiting_for_the_lock(invocation: Invocation, attempt: Callable[[], T]) -> T:
     parts = re.findall(r"(\d*\.?\d+)([num]?s|m|h)", invocation.value("-lock-timeout"))
-    if not parts:
-        return attempt()
+    try:
+        return attempt()  # the first try does without the import
+    except Locked:
+        if not parts or interrupts.received:
+            raise
     retrying = tenacity.Retrying(
         retry=tenacity.retry_if_exception(
             lambda e: isinstance(e, Locked) and not interrupts.received
