@@ -170,7 +170,7 @@ def _resources(texts: list[Raw]) -> list[tuple[Resource, Raw]]:
         pair = earlier.get(checksum := hash(bytes(text)))
         if not pair or pair[1] != text:
             try:
-                entry, rest = entries(text), {}
+                entry, rest = entries(text), Fields()
             except msgspec.ValidationError:
                 entry, rest = _with_unknown_fields(text)
             if not (entry.mode and entry.type and entry.name):
