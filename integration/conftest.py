@@ -10,6 +10,8 @@ from integration.project import Project
 # On a busy machine Terraform now and then deadlocks: between two prompts, and as it unlocks a state
 # in consul. Neither can happen on one thread.
 os.environ.setdefault("GOMAXPROCS", "1")
+# Making a certificate for each start of a provider would be most of a small plan's time.
+os.environ.setdefault("TF_DISABLE_PLUGIN_TLS", "1")
 
 
 @pytest.fixture

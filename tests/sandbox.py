@@ -26,7 +26,7 @@ OFFLINE = {
     "POWERSHELL_UPDATECHECK": "Off",
     "TFSHIM_AUTO_INSTALL": "false",
 }
-INHERITED = ("SYSTEMROOT", "WINEPREFIX", "GOMAXPROCS")
+INHERITED = ("SYSTEMROOT", "WINEPREFIX", "GOMAXPROCS", "TF_DISABLE_PLUGIN_TLS")
 # Terraform's question, for the scripts of `Sandbox.compiled`.
 ASK = r"printf '\nDo you want to perform these actions?\n\n  Enter a value: '; read -r answer; echo"
 ASK += '; [ "$answer" = yes ] || exit 1'
