@@ -3,8 +3,10 @@
 import re
 import shutil
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
 from integration import binaries
@@ -14,6 +16,16 @@ from tfshim.faults import table
 
 CASES = tomllib.loads(Path(__file__).with_name("known_faults.toml").read_text("utf-8"))
 AT_HAND = (*binaries.RELEASES, *binaries.extra_releases())
+
+
+@pytest.fixture(autouse=True)
+def end_the_providers_that_a_crash_leaves(tmp_path):
+    yield
+    for process in psutil.process_iter(["cwd", "name"]):
+        folder, name = (process.info[key] or "" for key in ("cwd", "name"))
+        if name.startswith("terraform-provi") and Path(folder).is_relative_to(tmp_path):
+            with suppress(psutil.Error):
+                process.kill()
 
 
 def last_steps(project, case):
