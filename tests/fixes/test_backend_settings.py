@@ -105,6 +105,8 @@ def test_a_skipped_setting_is_named(case, files):
         (KEY, block("dynamodb_table = null") | recorded(), ran()),
         (KEY, block('role_arn = "r"') | recorded(), ran(1, "no")),
         (f"{KEY} -backend=false", block('prefix = "p"', kind="gcs") | recorded(), ran()),
+        # A wrapper can exit 0 from an `init` that failed, and left the earlier backend's record.
+        (KEY, block('prefix = "p"', kind="gcs") | recorded(), ran()),
     ],
 )
 def test_nothing_is_said(case, line, files, ended):

@@ -84,6 +84,8 @@ def explain(call: Call, result: Result) -> str | None:
     """The record has every setting that the release knows, even one with no value."""
     if result.status or not ((block := _block(call)) and (found := backend.recorded(call))):
         return None
+    if block.labels != (found.type,):  # `init` failed, behind a wrapper that exits 0 all the same
+        return None
     unknown = (name for name in block.attributes if name not in (*found.config, "//"))
     if not (skipped := [n for n in unknown if not found.config.get(_SUCCESSORS.get(n, ""))]):
         return None
