@@ -5,13 +5,11 @@ with the caller's own credentials where it has a `role_arn`, which went in 1.10.
 file these names are an error.
 """
 
-import json
-
-from tfshim import notes, scratch
+from tfshim import notes
 from tfshim.capabilities import NO_S3_LOCK_TABLE, S3_ROLE_IS_NESTED
 from tfshim.configuration import backend, config, syntax
 from tfshim.fixes import EVERY_RELEASE, OLD_SCRIPTS, Call, Fix, Result, Rewrite, on
-from tfshim.invocation.parse import Flag, flag
+from tfshim.invocation.parse import Flag
 from tfshim.state import migration
 
 FLAG = "-backend-config"
@@ -46,16 +44,12 @@ def _successors(old: dict[str, object]) -> dict[str, object]:
     return {name: value for name, value in new.items() if value}
 
 
-def _in_a_file(settings: dict[str, object]) -> Flag:
-    return flag(FLAG, scratch.save("backend.json", json.dumps(settings).encode()))
-
-
 def _without(call: Call, given: Flag, old: dict[str, object]) -> Flag | None:
     settings = migration.given(call, given.value or "") if given.name == FLAG else {}
     if old.keys().isdisjoint(settings):
         return given
     rest = {name: value for name, value in settings.items() if name not in old}
-    return _in_a_file(rest) if rest else None
+    return migration.in_a_file(rest) if rest else None
 
 
 def rewrite(call: Call) -> Rewrite | None:
@@ -72,7 +66,9 @@ def rewrite(call: Call) -> Rewrite | None:
         new = {name: value for name, value in _successors(old).items() if not settings.get(name)}
     except ValueError:  # the old release would have failed too
         return None
-    invocation = call.invocation._replace(flags=(*flags, _in_a_file(new)) if new else flags)
+    invocation = call.invocation._replace(
+        flags=(*flags, migration.in_a_file(new)) if new else flags
+    )
     if invocation == call.invocation:
         return None
     done = f"passed them as {notes.listed(new)}" if new else "left them out, as they do nothing"

@@ -19,7 +19,6 @@ Fields = dict[str, Raw]
 Piece = bytes | memoryview
 _RESOURCE_ORDER = ("module", "mode", "type", "name", "each", "provider")
 BATCH = 32
-_KNOWN = frozenset((*_RESOURCE_ORDER, "instances"))
 _latest: dict[int, tuple["Resource", Raw]] = {}  # by the hash of the text
 _decoder = functools.cache(msgspec.json.Decoder)
 
@@ -188,7 +187,7 @@ def _resources(texts: list[Raw]) -> list[tuple[Resource, Raw]]:
 
 def _with_unknown_fields(text: Raw) -> tuple[_Entry, Fields]:
     fields = _decoder(Fields).decode(text)
-    known = {name: fields.pop(name) for name in _KNOWN.intersection(fields)}
+    known = {name: fields.pop(name) for name in _Entry.__struct_fields__ if name in fields}
     return _decoder(_Entry).decode(raw(known)), fields
 
 

@@ -14,7 +14,7 @@ from tfshim.configuration import backend, config, syntax
 from tfshim.configuration.backend import Backend
 from tfshim.errors import ShimError
 from tfshim.files import read_text
-from tfshim.invocation.parse import VARIABLE_FLAGS, Flag, Invocation
+from tfshim.invocation.parse import VARIABLE_FLAGS, Flag, Invocation, flag
 from tfshim.process.call import Call
 from tfshim.records import NamedTuple
 from tfshim.state import compare, places, stores
@@ -69,6 +69,11 @@ def given(call: Call, value: str) -> dict[str, object]:
         return {name: text}
     text = read_text(call.path(name))
     return dict(json.loads(text)) if name.endswith(".json") else syntax.constants(text)
+
+
+def in_a_file(settings: dict[str, object]) -> Flag:
+    """A -backend-config for these settings. Anyone could read them among a process's arguments."""
+    return flag("-backend-config", scratch.save("backend.json", json.dumps(settings).encode()))
 
 
 def _constants(block: syntax.Block) -> dict[str, object]:
@@ -150,8 +155,8 @@ def _initialised(call: Call) -> Call:
     if not inner[0]:
         texts.append('terraform {\n  backend "local" {}\n}\n')
 
-    def absolute(flag: Flag, value: str) -> str:
-        return call.path(value) if flag.name != "-var" and value and "=" not in value else value
+    def absolute(each: Flag, value: str) -> str:
+        return call.path(value) if each.name != "-var" and value and "=" not in value else value
 
     flags = call.repeatable().invocation.only("-backend-config", *VARIABLE_FLAGS)
     return attached(call, texts, Invocation(flags=flags).with_values(absolute).flags)

@@ -1,14 +1,13 @@
 """Writing what a rehearsal has ported and proved: the files, the states, and then `init`."""
 
-import json
 import os
 
-from tfshim import files, notes, prescan, scratch
+from tfshim import files, notes, prescan
 from tfshim.ask import ask, early_variables, failure
 from tfshim.configuration import backend
 from tfshim.errors import ShimError
 from tfshim.guard import approval
-from tfshim.state import compare, history, localfile, operation
+from tfshim.state import compare, history, localfile, migration, operation
 from tfshim.state.transaction import Step
 from tfshim.upgrade import old_state, originals, plugins, port
 from tfshim.upgrade.walk import Rehearsal
@@ -102,8 +101,7 @@ def initialise(found: Rehearsal) -> None:
     if found.lock_file and found.lock_file != localfile.read(call.path(prescan.LOCK_FILE)):
         files.publish(call.path(prescan.LOCK_FILE), found.lock_file, mode=0o644)
     if backend.recorded(call):
-        settings = json.dumps(old_state.recorded_settings(call)).encode()
-        flags += ["-reconfigure", f"-backend-config={scratch.save('backend.json', settings)}"]
+        flags += ["-reconfigure", *migration.in_a_file(old_state.recorded_settings(call)).words]
     result = ask(call, "init", "-input=false", "-no-color", *flags, *early_variables(call))
     if result.status:
         raise failure("init", result)
